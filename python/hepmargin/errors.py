@@ -1,0 +1,17 @@
+"""The errors that hepmargin raises. A message names the thing, the value and the way out."""
+
+
+class HepMarginError(Exception):
+    """Base of every error."""
+
+
+class InputError(HepMarginError, ValueError):
+    """An option or an input that cannot be used."""
+
+
+class ModelFileError(HepMarginError, ValueError):
+    """A model file that is missing, damaged, or written by a later version."""
+
+
+class MissingDependencyError(HepMarginError, ImportError):
+    """A part of the product needs something that is not installed."""

@@ -1,0 +1,34 @@
+#include "hepmargin/core/Error.h"
+#include "hepmargin/core/Threads.h"
+
+#include <nanobind/nanobind.h>
+
+namespace nb = nanobind;
+
+namespace {
+
+void Raise(const char *type, const std::exception &error)
+{
+   PyErr_SetString(nb::module_::import_("hepmargin.errors").attr(type).ptr(), error.what());
+}
+
+void Translate(const std::exception_ptr &thrown, void *)
+{
+   try {
+      std::rethrow_exception(thrown);
+   } catch (const HepMargin::InputError &error) {
+      Raise("InputError", error);
+   } catch (const HepMargin::ModelFileError &error) {
+      Raise("ModelFileError", error);
+   } catch (const HepMargin::Error &error) {
+      Raise("HepMarginError", error);
+   }
+}
+
+} // namespace
+
+NB_MODULE(_core, module)
+{
+   nb::register_exception_translator(Translate);
+   module.def("allowed_threads", &HepMargin::AllowedThreads);
+}

@@ -1,0 +1,132 @@
+#include "hepmargin/core/Threads.h"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include <hwy/cache_control.h>
+
+#ifdef __linux__
+#include <sched.h>
+#endif
+
+namespace HepMargin {
+
+namespace {
+
+/// Waits for a counter to satisfy `ready`. A solver hands out work every few hundred microseconds, and waking a
+/// sleeping thread costs a good part of that, so this spins before it sleeps.
+template <class Ready>
+void Await(const std::atomic<int> &counter, Ready ready)
+{
+   const auto sleepAt = std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
+   for (unsigned spin = 1;; ++spin) {
+      const int seen = counter.load();
+      if (ready(seen))
+         return;
+      if (spin % 64 != 0)
+         hwy::Pause();
+      else if (std::chrono::steady_clock::now() < sleepAt)
+         std::this_thread::yield();
+      else
+         counter.wait(seen);
+   }
+}
+
+} // namespace
+
+unsigned AllowedThreads()
+{
+   unsigned threads = std::thread::hardware_concurrency();
+#ifdef __linux__
+   if (cpu_set_t cores; sched_getaffinity(0, sizeof cores, &cores) == 0)
+      threads = CPU_COUNT(&cores);
+#endif
+   if (const char *cap = std::getenv("OMP_NUM_THREADS"); cap && std::atoi(cap) > 0)
+      threads = std::min<unsigned>(threads, std::atoi(cap));
+   return std::max(threads, 1u);
+}
+
+struct Team::Workers {
+   static constexpr int kStop = -1;
+
+   std::atomic<int> unclaimed = 0; ///< tasks that no thread has taken yet, or kStop
+   std::atomic<int> unfinished = 0;
+   int count = 0;
+   const std::function<void(std::size_t)> *task = nullptr;
+   std::mutex failureLock;
+   std::exception_ptr failure;
+   std::vector<std::jthread> threads;
+
+   explicit Workers(unsigned size)
+   {
+      for (unsigned i = 0; i < size; ++i)
+         threads.emplace_back([this] {
+            while (unclaimed != kStop) {
+               Await(unclaimed, [](int left) { return left != 0; });
+               Work();
+            }
+         });
+   }
+
+   ~Workers()
+   {
+      unclaimed = kStop;
+      unclaimed.notify_all();
+   }
+
+   void Work()
+   {
+      for (int left = unclaimed; left > 0;) {
+         if (!unclaimed.compare_exchange_weak(left, left - 1))
+            continue;
+         try {
+            (*task)(count - left);
+         } catch (...) {
+            const std::scoped_lock lock(failureLock);
+            if (!failure)
+               failure = std::current_exception();
+         }
+         if (--unfinished == 0)
+            unfinished.notify_all();
+         left = unclaimed;
+      }
+   }
+};
+
+Team::Team(unsigned threads) : fSize(threads ? threads : AllowedThreads()) {}
+
+Team::~Team() = default;
+
+void Team::ForEach(std::size_t count, const std::function<void(std::size_t)> &task)
+{
+   if (fSize == 1 || count < 2) {
+      for (std::size_t i = 0; i < count; ++i)
+         task(i);
+      return;
+   }
+   if (!fWorkers)
+      fWorkers = std::make_unique<Workers>(fSize - 1);
+   Workers &workers = *fWorkers;
+   workers.task = &task;
+   workers.unfinished = workers.count = static_cast<int>(count);
+   workers.unclaimed = workers.count;
+   workers.unclaimed.notify_all();
+   workers.Work();
+   Await(workers.unfinished, [](int left) { return left == 0; });
+   if (workers.failure)
+      std::rethrow_exception(std::exchange(workers.failure, nullptr));
+}
+
+void Team::ForRanges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)> &task)
+{
+   ForEach((count + grain - 1) / grain, [&](std::size_t i) { task(i * grain, std::min(count, (i + 1) * grain)); });
+}
+
+} // namespace HepMargin

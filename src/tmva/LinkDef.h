@@ -1,0 +1,4 @@
+#ifdef __CLING__
+#pragma link C++ namespace HepMargin;
+#pragma link C++ struct HepMargin::Plugin - ;
+#endif
