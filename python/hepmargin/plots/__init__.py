@@ -1,0 +1,1 @@
+"""Figures of results. Each module imports Matplotlib, so none is loaded here."""

@@ -1,0 +1,35 @@
+"""The look that all figures share, and how they are saved."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import matplotlib.style
+import mplhep
+from matplotlib.figure import Figure
+
+from hepmargin.files import atomic_write
+
+# Okabe and Ito's palette, which readers with a colour deficiency can tell apart.
+BLUE, RED, GREEN, ORANGE, PURPLE, GREY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#666666"
+
+_CHANGES = {
+    "axes.prop_cycle": f"cycler('color', {[BLUE, RED, GREEN, ORANGE, PURPLE, GREY]})",
+    "axes.linewidth": 1.0,
+    "font.size": 13,
+    "xtick.major.size": 7,
+    "xtick.minor.size": 3.5,
+    "ytick.major.size": 7,
+    "ytick.minor.size": 3.5,
+}
+
+
+@contextmanager
+def figure(path: str | os.PathLike[str] | None = None, size: tuple[float, float] = (6.4, 5.2)) -> Iterator[Figure]:
+    """Yield a figure to draw on, and save it to `path`, if given. It needs no display and leaves no global state."""
+    with matplotlib.style.context([mplhep.style.ROOT, _CHANGES]):
+        drawn = Figure(figsize=size, layout="constrained")
+        yield drawn
+        if path is not None:
+            with atomic_write(path) as scratch:
+                drawn.savefig(scratch, dpi=150)
