@@ -32,7 +32,7 @@ endfunction()
 sources_in(core_sources src/core src/stats src/svm src/tuning)
 add_library(HepMarginCore STATIC ${core_sources})
 target_include_directories(HepMarginCore PUBLIC include PRIVATE src)
-target_link_libraries(HepMarginCore PUBLIC Threads::Threads hwy::hwy PRIVATE pugixml::pugixml)
+target_link_libraries(HepMarginCore PUBLIC Threads::Threads hwy::hwy PRIVATE hwy::hwy_contrib pugixml::pugixml)
 
 if(ROOT_FOUND)
    sources_in(plugin_sources src/tmva)

@@ -5,6 +5,8 @@
 
 namespace nb = nanobind;
 
+void BindStats(nb::module_ module);
+
 namespace {
 
 void Raise(const char *type, const std::exception &error)
@@ -31,4 +33,5 @@ NB_MODULE(_core, module)
 {
    nb::register_exception_translator(Translate);
    module.def("allowed_threads", &HepMargin::AllowedThreads);
+   BindStats(module.def_submodule("stats"));
 }

@@ -1,0 +1,137 @@
+#include "hepmargin/stats/Overtraining.h"
+
+#include "hepmargin/core/Error.h"
+#include "hepmargin/core/Random.h"
+#include "hepmargin/stats/Counts.h"
+#include "hepmargin/stats/Roc.h"
+#include "hepmargin/stats/TwoSample.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+
+namespace HepMargin::Stats {
+
+namespace {
+
+void AddShapeTests(std::vector<NamedTest> &tests, const std::string &of, const ScoredEvents &a, const ScoredEvents &b)
+{
+   tests.push_back({"KS test of the " + of, KsTest(a.score, b.score, a.weight, b.weight)});
+   tests.push_back({"tail test of the " + of, TailTest(a.score, b.score, a.weight, b.weight)});
+}
+
+ScoredEvents Checked(ScoredEvents events, const std::string &what)
+{
+   CheckValues(events.truth, events.truth.size(), what + " labels");
+   CheckValues(events.score, events.truth.size(), what + " scores");
+   events.weight = CheckedWeights(events.weight, events.truth.size(), what + " weights");
+   return events;
+}
+
+ScoredEvents OfClass(const ScoredEvents &events, bool signal)
+{
+   Indices chosen;
+   for (std::size_t i = 0; i < events.truth.size(); ++i)
+      if ((events.truth[i] > 0) == signal)
+         chosen.push_back(i);
+   return {{}, Take(events.score, chosen), Take(events.weight, chosen)};
+}
+
+/// The cut that makes the signal efficiency and the background rejection most alike.
+double BalancedCut(const ScoredEvents &events)
+{
+   const RocCurve curve(events.truth, events.score, events.weight);
+   const auto &passed = curve.Passed();
+   const auto best = std::ranges::min_element(passed, {}, [&](const Yield &yield) {
+      return std::abs(yield.s / curve.Total().s + yield.b / curve.Total().b - 1);
+   });
+   return curve.Cuts()[best - passed.begin()];
+}
+
+std::vector<NamedTest> ClassifierTests(const ScoredEvents &train, const ScoredEvents &test)
+{
+   // A cut from either sample alone would be fitted to that sample's fluctuations.
+   const double cut = (BalancedCut(train) + BalancedCut(test)) / 2;
+   std::vector<NamedTest> tests;
+   AddShapeTests(tests, "signal", OfClass(train, true), OfClass(test, true));
+   AddShapeTests(tests, "background", OfClass(train, false), OfClass(test, false));
+   const auto confusion = [&](const ScoredEvents &events) {
+      std::vector<double> truth, predicted;
+      for (std::size_t i = 0; i < events.truth.size(); ++i) {
+         truth.push_back(events.truth[i] > 0);
+         predicted.push_back(events.score[i] >= cut);
+      }
+      return ConfusionMatrix(truth, predicted, 2, events.weight);
+   };
+   tests.push_back({"confusion test", ConfusionTest(confusion(train), confusion(test))});
+   return tests;
+}
+
+std::vector<NamedTest> RegressionTests(ScoredEvents train, ScoredEvents test)
+{
+   std::vector<double> all;
+   for (ScoredEvents *events : {&train, &test})
+      for (std::size_t i = 0; i < events->score.size(); ++i)
+         all.push_back(events->score[i] -= events->truth[i]);
+   std::vector<NamedTest> tests;
+   AddShapeTests(tests, "residuals", train, test);
+
+   std::ranges::sort(all);
+   const std::size_t bins = std::clamp<std::size_t>(std::min(train.score.size(), test.score.size()) / 20, 2, 10);
+   std::vector<double> edges{-INFINITY};
+   for (std::size_t bin = 1; bin < bins; ++bin)
+      edges.push_back(all[bin * all.size() / bins]);
+   edges.push_back(INFINITY);
+   edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+   tests.push_back({"histogram test of the residuals", HistogramTest(Histogram(train.score, edges, train.weight),
+                                                                     Histogram(test.score, edges, test.weight))});
+   return tests;
+}
+
+} // namespace
+
+Verdict TestGeneralisation(const ScoredEvents &train, const ScoredEvents &test, double confidence, bool regression)
+{
+   if (!(confidence > 0 && confidence < 1))
+      throw InputError("The confidence level is ", confidence, ". Give a fraction between 0 and 1, such as 0.95.");
+   const ScoredEvents seen = Checked(train, "training"), unseen = Checked(test, "test");
+   Verdict verdict;
+   verdict.tests = regression ? RegressionTests(seen, unseen) : ClassifierTests(seen, unseen);
+   const auto worst = std::ranges::min(verdict.tests, {}, [](const NamedTest &one) { return one.result.pValue; });
+   verdict.pValue = std::min(1.0, worst.result.pValue * verdict.tests.size());
+   verdict.confidence = confidence;
+   verdict.generalised = verdict.pValue >= 1 - confidence;
+   const std::string level = Text(" at the ", 100 * confidence, "% confidence level: ");
+   const std::string p = verdict.pValue < 1e-4 ? "p < 0.0001" : Text("p = ", std::setprecision(2), verdict.pValue);
+   verdict.text = verdict.generalised
+                     ? Text("No overtraining is seen", level, "training and test events look alike (", p, ").")
+                     : Text("Overtrained", level, "training and test events differ, most in the ", worst.name, " (", p,
+                            "). Never apply this model to its own training events.");
+   return verdict;
+}
+
+Verdict TestGeneralisation(Values truth, Values trainScore, Values testScore, Values weight, double confidence,
+                           bool regression)
+{
+   CheckValues(truth, truth.size(), "labels");
+   if (trainScore.size() != truth.size() || testScore.size() != truth.size())
+      throw InputError("There are ", trainScore.size(), " training and ", testScore.size(), " test scores for ",
+                       truth.size(), " events. Give one of each per event.");
+   const auto weights = CheckedWeights(weight, truth.size());
+   Indices events(truth.size()), train, test;
+   for (std::size_t i = 0; i < events.size(); ++i)
+      events[i] = i;
+   Random(0).Shuffle(events);
+   std::size_t dealt[2] = {};
+   for (const std::size_t i : events) {
+      const bool canTrain = !std::isnan(trainScore[i]), canTest = !std::isnan(testScore[i]);
+      if (canTrain && canTest)
+         (dealt[!regression && truth[i] > 0]++ % 2 ? train : test).push_back(i);
+      else if (canTrain || canTest)
+         (canTrain ? train : test).push_back(i);
+   }
+   return TestGeneralisation({Take(truth, train), Take(trainScore, train), Take(weights, train)},
+                             {Take(truth, test), Take(testScore, test), Take(weights, test)}, confidence, regression);
+}
+
+} // namespace HepMargin::Stats
