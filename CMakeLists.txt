@@ -41,8 +41,8 @@ if(ROOT_FOUND)
                          PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,HepMarginCore>)
    target_include_directories(HepMargin PUBLIC include PRIVATE src)
    file(GLOB plugin_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include include/hepmargin/tmva/*.h)
-   root_generate_dictionary(HepMarginDictionary ${plugin_headers} MODULE HepMargin LINKDEF src/tmva/LinkDef.h
-                            NOINSTALL)
+   root_generate_dictionary(HepMarginDictionary hepmargin/core/Error.h ${plugin_headers}
+                            MODULE HepMargin LINKDEF src/tmva/LinkDef.h NOINSTALL)
    set(prefix ${SKBUILD_DATA_DIR})
    if(NOT prefix)
       set(prefix .)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace HepMargin {
+
+/// Replaces the file in one step, so that a crash or a full disk leaves the earlier one whole.
+void WriteAtomically(const std::string &path, std::string_view text);
+
+} // namespace HepMargin

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace HepMargin {
+
+bool EqualIgnoringCase(std::string_view a, std::string_view b);
+
+/// The finite numbers in a text, separated by blanks or commas; nothing if it holds anything else.
+std::optional<std::vector<double>> ParseNumbers(std::string_view text);
+
+/// The one finite number in a text; nothing if it holds anything else.
+std::optional<double> ParseNumber(std::string_view text);
+
+/// The shortest text that reads back bit for bit, in any locale.
+std::string FormatNumber(double number);
+std::string FormatNumbers(std::span<const double> numbers, std::string_view separator = " ");
+
+} // namespace HepMargin

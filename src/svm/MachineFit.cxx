@@ -1,0 +1,110 @@
+#include "svm/MachineFit.h"
+
+#include "svm/Calibration.h"
+#include "svm/Solver.h"
+
+#include <array>
+
+namespace HepMargin::Svm {
+
+namespace {
+
+/// A fit that only serves to calibrate may stop at this gap, which is small beside the margin of 1.
+constexpr double kRoughGap = 0.05;
+
+/// Which events are held out for calibration: fold f holds those whose rank is f modulo `stride`.
+struct Folds {
+   std::size_t stride = 5;
+   std::size_t count = 0;
+
+   /// The sigmoid has two parameters, so some hundreds of events per class settle it, and more only cost time.
+   explicit Folds(const MachineTask &task)
+   {
+      if (task.ranks.empty())
+         return;
+      const std::size_t positives = std::ranges::count(task.problem.target, 1.0);
+      const std::size_t smaller = std::min(positives, task.ranks.size() - positives);
+      if (smaller < 2)
+         return;
+      stride = std::max<std::size_t>(stride, smaller / 1500);
+      count = std::min(stride, (300 * stride + smaller - 1) / smaller);
+   }
+
+   bool Holds(std::size_t fold, int rank) const { return rank % stride == fold; }
+};
+
+/// Fits without each fold in turn, on the way to the fit with all events, and returns the decisions of each.
+std::vector<std::vector<double>> FitFolds(const MachineTask &task, const Folds &folds, Solver &solver)
+{
+   std::vector<std::vector<double>> decisions;
+   for (std::size_t fold = 0; fold < folds.count; ++fold) {
+      std::vector<double> low = task.problem.low, high = task.problem.high;
+      for (std::size_t i = 0; i < low.size(); ++i)
+         if (folds.Holds(fold, task.ranks[i]))
+            low[i] = high[i] = 0;
+      solver.SetBounds(std::move(low), std::move(high));
+      solver.Approach(kRoughGap);
+      decisions.push_back(solver.Decisions());
+   }
+   if (folds.count)
+      solver.SetBounds(task.problem.low, task.problem.high);
+   return decisions;
+}
+
+Sigmoid CalibrateOnFolds(const MachineTask &task, const Folds &folds, const std::vector<std::vector<double>> &decisions,
+                         const std::vector<double> &final)
+{
+   const auto cost = [&](std::size_t i) { return task.problem.high[i] - task.problem.low[i]; };
+   std::vector<HeldOut> events;
+   for (std::size_t fold = 0; fold < folds.count; ++fold) {
+      // With few free support vectors the intercept can jump between fits, so each fold is lined up with the last.
+      double shift = 0, total = 0;
+      for (std::size_t i = 0; i < final.size(); ++i)
+         if (!folds.Holds(fold, task.ranks[i])) {
+            shift += cost(i) * (final[i] - decisions[fold][i]);
+            total += cost(i);
+         }
+      for (std::size_t i = 0; i < final.size(); ++i)
+         if (folds.Holds(fold, task.ranks[i]))
+            events.push_back({decisions[fold][i] + shift / total, cost(i), task.problem.target[i] > 0});
+   }
+   // The held-out events stand for their whole class.
+   std::array<double, 2> all{}, heldOut{};
+   for (std::size_t i = 0; i < final.size(); ++i)
+      all[task.problem.target[i] > 0] += cost(i);
+   for (const HeldOut &event : events)
+      heldOut[event.positive] += event.weight;
+   for (HeldOut &event : events)
+      event.weight = event.weight / heldOut[event.positive] * (all[event.positive] / (all[0] + all[1]));
+   return Calibrate(events);
+}
+
+std::int64_t MaxSteps(const Options &options, std::int64_t events)
+{
+   return options.maxIterations ? *options.maxIterations * events : std::max<std::int64_t>(1000 * events, 30'000'000);
+}
+
+} // namespace
+
+Machine FitMachine(const MachineTask &task, const Options &options, Job &job)
+{
+   Solver solver(task.embedding, task.features, task.problem, MaxSteps(options, task.features.rows), job);
+   if (!task.start.empty())
+      solver.Start(task.start);
+   const Folds folds(task);
+   const auto decisions = FitFolds(task, folds, solver);
+
+   Machine machine;
+   machine.status = solver.Solve(options.tolerance);
+   machine.intercept = solver.Intercept();
+   for (std::size_t i = 0; i < task.features.rows; ++i)
+      if (const double beta = solver.State().beta[i]; beta != 0) {
+         machine.support.push_back(i);
+         machine.coefficients.push_back(beta);
+      }
+   if (folds.count)
+      machine.sigmoid = CalibrateOnFolds(task, folds, decisions, solver.Decisions());
+   return machine;
+}
+
+} // namespace HepMargin::Svm

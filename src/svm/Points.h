@@ -1,0 +1,62 @@
+#pragma once
+
+#include "svm/Job.h"
+#include "svm/Panel.h"
+
+#include <numeric>
+
+namespace HepMargin::Svm {
+
+/// 0, 1, ..., count − 1.
+inline std::vector<int> Indices(std::size_t count)
+{
+   std::vector<int> indices(count);
+   std::iota(indices.begin(), indices.end(), 0);
+   return indices;
+}
+
+/// A sample's points in precision T, and kernel sums and matrices among them, on a job's threads.
+template <class T>
+class Points {
+public:
+   Points(const Embedding &embedding, TableView features, Job &job)
+      : fEmbedding(embedding), fRows(embedding.Embed<T>(features)), fJob(job)
+   {
+   }
+
+   /// sums[i] += Σ_n weights[n] K(sources[n], i) for each i in `rows`.
+   void AddSums(std::span<const int> sources, std::span<const double> weights, std::span<const int> rows, double *sums)
+   {
+      if (sources.empty() || rows.empty())
+         return;
+      fPanel.Assign(fEmbedding, fRows.data(), sources, weights);
+      fJob.ForRanges(rows.size(), RowCost(), [&](std::size_t begin, std::size_t end) {
+         fPanel.AddSums(fEmbedding, fRows.data(), rows.subspan(begin, end - begin), sums);
+      });
+   }
+
+   /// matrix[m × stride + n] = K(rows[m], columns[n]). Returns the stride.
+   std::size_t FillMatrix(std::span<const int> rows, std::span<const int> columns, AlignedVector<T> &matrix)
+   {
+      const std::size_t stride = RoundUp(columns.size(), Panel<T>::kGroup);
+      if (matrix.size() < rows.size() * stride) {
+         matrix = {};
+         matrix.resize(rows.size() * stride);
+      }
+      fPanel.Assign(fEmbedding, fRows.data(), columns);
+      fJob.ForRanges(rows.size(), RowCost(), [&](std::size_t begin, std::size_t end) {
+         fPanel.FillMatrix(fEmbedding, fRows.data(), rows.subspan(begin, end - begin), &matrix[begin * stride], stride);
+      });
+      return stride;
+   }
+
+private:
+   std::size_t RowCost() const { return RoundUp(fPanel.Size(), 32) * (fEmbedding.Width() + 8); }
+
+   const Embedding &fEmbedding;
+   std::vector<T> fRows;
+   Panel<T> fPanel;
+   Job &fJob;
+};
+
+} // namespace HepMargin::Svm

@@ -1,0 +1,244 @@
+#include "svm/Solver.h"
+
+#include "hepmargin/core/Error.h"
+
+#include <cmath>
+
+namespace HepMargin::Svm {
+
+namespace {
+
+constexpr double kLeaf = 256, kMaxLeaf = 2048, kRatio = 4, kRho = 0.1, kRhoL = 0.1, kFree = 2, kFreeL = 2,
+                 kLeafSteps = 50;
+
+} // namespace
+
+Solver::Solver(const Embedding &embedding, TableView features, Problem problem, std::int64_t maxSteps, Job &job)
+   : fEmbedding(embedding), fFeatures(features), fJob(job), fDual{std::move(problem), {}, {}},
+     fAll(Indices(features.rows)), fMaxSteps(maxSteps)
+{
+   fDual.beta.resize(fAll.size());
+   for (const int i : fAll) {
+      fDual.gradient.push_back(-fDual.target[i]);
+      fNorms.push_back(embedding.Norm(features[i]));
+   }
+   const double noise = Noise();
+   if (!(noise < 1e100))
+      throw InputError("The kernel's values times C overflow. Use Scale=True, a lower Order or a lower C.");
+   fSingle = noise < 0.3 && std::ranges::max(fNorms) < 1e8;
+}
+
+template <class T>
+Solver::Workspace<T> &Solver::Space()
+{
+   auto &space = std::get<std::optional<Workspace<T>>>(fSpaces);
+   if (!space)
+      space.emplace(Workspace<T>{{fEmbedding, fFeatures, fJob}});
+   return *space;
+}
+
+/// The typical error of a gradient summed in single precision, were all coefficients at their bounds.
+double Solver::Noise() const
+{
+   double terms = 0, norms = 0;
+   for (const int i : fAll) {
+      const double term = std::max(fDual.high[i], -fDual.low[i]) * fNorms[i];
+      terms += term * term;
+      norms += fNorms[i];
+   }
+   return 6e-8 * std::sqrt(terms) * norms / fAll.size();
+}
+
+void Solver::Start(std::span<const double> beta)
+{
+   const std::vector<double> before = fDual.beta;
+   for (const int i : fAll)
+      fDual.beta[i] = std::clamp(beta[i], fDual.low[i], fDual.high[i]);
+   Propagate(fAll, before, fAll);
+   Rebalance();
+}
+
+void Solver::SetBounds(std::vector<double> low, std::vector<double> high)
+{
+   fDual.low = std::move(low);
+   fDual.high = std::move(high);
+   Start(fDual.beta);
+}
+
+/// Restores Σβ = 0 with the coefficients that are cheapest to move.
+void Solver::Rebalance()
+{
+   double excess = 0, size = 0;
+   for (const double beta : fDual.beta) {
+      excess += beta;
+      size += std::abs(beta);
+   }
+   if (std::abs(excess) <= 1e-13 * size)
+      return;
+   const bool lower = excess > 0;
+   std::vector<std::pair<double, int>> order;
+   for (const int i : fAll)
+      order.emplace_back(lower ? -fDual.Fall(i) : fDual.Rise(i), i);
+   std::ranges::make_heap(order, std::greater());
+   const std::vector<double> before = fDual.beta;
+   for (auto end = order.end(); excess != 0 && end != order.begin(); --end) {
+      std::pop_heap(order.begin(), end, std::greater());
+      const int i = end[-1].second;
+      const double wanted = before[i] - excess;
+      fDual.beta[i] = std::clamp(wanted, fDual.low[i], fDual.high[i]);
+      excess = fDual.beta[i] - wanted;
+   }
+   Propagate(fAll, before, fAll);
+}
+
+/// Brings the gradients of `events` up to date with the coefficients of `moved`, which were `before`.
+void Solver::Propagate(std::span<const int> moved, std::span<const double> before, std::span<const int> events)
+{
+   std::vector<int> sources;
+   std::vector<double> changes;
+   for (std::size_t n = 0; n < moved.size(); ++n)
+      if (const double change = fDual.beta[moved[n]] - before[n]; change != 0) {
+         sources.push_back(moved[n]);
+         changes.push_back(change);
+      }
+   if (fSingle)
+      Space<float>().points.AddSums(sources, changes, events, fDual.gradient.data());
+   else
+      Space<double>().points.AddSums(sources, changes, events, fDual.gradient.data());
+}
+
+template <class T>
+void Solver::RunSubproblem(std::span<const int> events, double gap)
+{
+   auto &[points, subproblem] = Space<T>();
+   subproblem.stride = points.FillMatrix(events, events, subproblem.matrix);
+   for (auto *column : {&subproblem.beta, &subproblem.low, &subproblem.high, &subproblem.gradient})
+      column->resize(events.size());
+   const double middle = fDual.Scan(events).Middle();
+   for (std::size_t n = 0; n < events.size(); ++n) {
+      // |β| is smooth on either side of 0, so each coefficient keeps to one side for the moment.
+      const int i = events[n];
+      const double beta = fDual.beta[i];
+      const bool above = beta != 0 ? beta > 0 : fDual.low[i] == 0 || (fDual.high[i] > 0 && fDual.gradient[i] < middle);
+      subproblem.beta[n] = beta;
+      subproblem.low[n] = above ? 0 : fDual.low[i];
+      subproblem.high[n] = above ? fDual.high[i] : 0;
+      subproblem.gradient[n] = fDual.gradient[i] - middle + (above ? fDual.epsilon : -fDual.epsilon);
+   }
+   const std::int64_t size = events.size();
+   const std::int64_t steps = RunSmo(subproblem, gap, std::min<std::int64_t>(kLeafSteps * size, fMaxSteps - fSteps));
+   // Filling the matrix counts too, so that the limit on steps bounds the time.
+   fSteps += std::max(steps, size / 4 + 1);
+   for (std::size_t n = 0; n < events.size(); ++n)
+      fDual.beta[events[n]] = subproblem.beta[n];
+}
+
+/// Improves `chosen` up to `gap`, by SMO or by a level below, and keeps the gradients of `events` true.
+void Solver::Improve(std::span<const int> events, std::span<const int> chosen, double gap, bool directly)
+{
+   std::vector<double> before;
+   before.reserve(chosen.size());
+   for (const int i : chosen)
+      before.push_back(fDual.beta[i]);
+   if (directly) {
+      fSingle ? RunSubproblem<float>(chosen, gap) : RunSubproblem<double>(chosen, gap);
+      return Propagate(chosen, before, events);
+   }
+   Descend(chosen, gap);
+   std::vector<int> others;
+   others.reserve(events.size() - chosen.size());
+   std::ranges::set_difference(events, chosen, std::back_inserter(others));
+   Propagate(chosen, before, others);
+}
+
+void Solver::Descend(std::span<const int> events, double gap)
+{
+   std::vector<int> chosen;
+   while (!Exhausted()) {
+      const Bracket bracket = fDual.Scan(events);
+      if (!(bracket.Gap() >= gap))
+         return;
+      fJob.status = {false, bracket.Gap(), fSteps};
+      fJob.Tick();
+
+      const std::size_t leaf = std::clamp<std::size_t>(RoundUp(kFreeL * bracket.free, 64), kLeaf, kMaxLeaf);
+      std::size_t size = std::max<std::size_t>(events.size() / kRatio, kFree * bracket.free);
+      const bool directly = size < 2 * leaf || size > 0.7 * events.size();
+      if (directly)
+         size = leaf;
+      if (size >= events.size())
+         chosen.assign(events.begin(), events.end());
+      else
+         chosen = fDual.Select(events, size, directly && bracket.free > size / 2 ? chosen : events);
+      Improve(events, chosen, std::max(0.8 * gap, (directly ? kRhoL : kRho) * bracket.Gap()), directly);
+   }
+}
+
+void Solver::Approach(double gap)
+{
+   std::vector<int> movable;
+   std::ranges::copy_if(fAll, std::back_inserter(movable), [&](int i) { return fDual.low[i] < fDual.high[i]; });
+   Improve(fAll, movable, fSingle ? std::max(gap, Noise()) : gap, false);
+}
+
+/// Measures the error of the gradients on a few events. Where an error of that size could hide or fake a violation,
+/// recomputes the gradient from scratch in double precision. Returns whether any was recomputed.
+bool Solver::CorrectDrift(double tolerance)
+{
+   std::vector<int> support;
+   std::vector<double> coefficients, exact(fAll.size());
+   for (const int i : fAll)
+      if (fDual.beta[i] != 0) {
+         support.push_back(i);
+         coefficients.push_back(fDual.beta[i]);
+      }
+   const auto compute = [&](std::span<const int> events) {
+      for (const int i : events)
+         exact[i] = -fDual.target[i];
+      Space<double>().points.AddSums(support, coefficients, events, exact.data());
+   };
+
+   const auto probes = std::span(fAll).first(std::min<std::size_t>(fAll.size(), 128));
+   compute(probes);
+   for (const int i : probes)
+      if (fNorms[i] > 0)
+         fDrift = std::max(fDrift, std::abs(exact[i] - fDual.gradient[i]) / fNorms[i]);
+
+   const Bracket bracket = fDual.Scan(fAll);
+   std::vector<int> doubtful;
+   for (const int i : fAll)
+      if (const double doubt = 5 * fDrift * fNorms[i];
+          doubt > tolerance / 20 && (fDual.Rise(i) - doubt < bracket.fall || fDual.Fall(i) + doubt > bracket.rise))
+         doubtful.push_back(i);
+   compute(doubtful);
+   for (const int i : doubtful)
+      fDual.gradient[i] = exact[i];
+   return !doubtful.empty();
+}
+
+Status Solver::Solve(double tolerance)
+{
+   // The drift that CorrectDrift lets pass can widen the gap by a tenth of the tolerance.
+   const double gap = 0.9 * tolerance;
+   Approach(0.9 * gap);
+   for (int attempt = 0;; ++attempt) {
+      CorrectDrift(tolerance);
+      const double reached = std::max(fDual.Scan(fAll).Gap(), 0.0);
+      if (reached < gap || Exhausted() || attempt == 8)
+         return {reached < gap, reached, fSteps};
+      // What is left to move is small, and so are its rounding errors: single precision gets two more tries.
+      fSingle = fSingle && attempt < 2;
+      Descend(fAll, 0.9 * gap);
+   }
+}
+
+std::vector<double> Solver::Decisions() const
+{
+   const double intercept = Intercept();
+   std::vector<double> decisions;
+   for (const int i : fAll)
+      decisions.push_back(fDual.gradient[i] + fDual.target[i] + intercept);
+   return decisions;
+}
+
+} // namespace HepMargin::Svm

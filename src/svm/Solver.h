@@ -1,0 +1,72 @@
+#pragma once
+
+#include "svm/Dual.h"
+#include "svm/Points.h"
+#include "svm/Smo.h"
+
+#include <optional>
+#include <tuple>
+
+namespace HepMargin::Svm {
+
+/// Solves a Problem by working sets within working sets.
+///
+/// Each level picks the events that violate optimality most, has the level below improve them, and brings its own
+/// gradients up to date with their net change. The lowest level is small enough for a kernel matrix, and runs SMO.
+/// Events that have settled are thus visited rarely, which is what shrinking does elsewhere, and memory is linear in
+/// the events.
+class Solver {
+public:
+   /// The events should be in random order: where slopes tie, the first are taken.
+   Solver(const Embedding &embedding, TableView features, Problem problem, std::int64_t maxSteps, Job &job);
+
+   /// Moves to the feasible point near `beta`.
+   void Start(std::span<const double> beta);
+
+   /// Changes the bounds of the coefficients. An event with both at 0 takes no part in the fit.
+   void SetBounds(std::vector<double> low, std::vector<double> high);
+
+   /// Improves the solution until the gap is about `gap`, with no check of rounding errors.
+   void Approach(double gap);
+
+   /// Improves the solution until the gap, free of rounding errors, is below `tolerance`.
+   Status Solve(double tolerance);
+
+   const Dual &State() const { return fDual; }
+   double Intercept() const { return fDual.Intercept(fAll); }
+   /// The decision function at every event.
+   std::vector<double> Decisions() const;
+
+private:
+   template <class T>
+   struct Workspace {
+      Points<T> points;
+      Subproblem<T> subproblem = {};
+   };
+   template <class T>
+   Workspace<T> &Space();
+
+   void Descend(std::span<const int> events, double gap);
+   void Improve(std::span<const int> events, std::span<const int> chosen, double gap, bool directly);
+   template <class T>
+   void RunSubproblem(std::span<const int> events, double gap);
+   void Propagate(std::span<const int> moved, std::span<const double> before, std::span<const int> events);
+   void Rebalance();
+   double Noise() const;
+   bool CorrectDrift(double tolerance);
+   bool Exhausted() const { return fSteps >= fMaxSteps; }
+
+   const Embedding &fEmbedding;
+   TableView fFeatures;
+   Job &fJob;
+   Dual fDual;
+   std::vector<int> fAll;
+   std::vector<double> fNorms;
+   std::tuple<std::optional<Workspace<float>>, std::optional<Workspace<double>>> fSpaces;
+   bool fSingle = true;
+   double fDrift = 0; ///< the largest error of a gradient that was seen, over its event's norm
+   std::int64_t fSteps = 0;
+   std::int64_t fMaxSteps;
+};
+
+} // namespace HepMargin::Svm

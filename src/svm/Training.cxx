@@ -1,0 +1,160 @@
+#include "hepmargin/svm/Training.h"
+
+#include "hepmargin/core/Error.h"
+#include "svm/MachineFit.h"
+#include "svm/Points.h"
+
+#include <algorithm>
+
+namespace HepMargin::Svm {
+
+namespace {
+
+/// Trains the machines of one model, and gathers their support vectors.
+class Trainer {
+public:
+   Trainer(const Prepared &prepared, const Options &options, const Control &control)
+      : fPrepared(prepared), fOptions(options), fControl(control),
+        fKernel(options.MakeKernel(prepared.sample.variables)),
+        fEmbedding(fKernel, prepared.preprocessing.Sources(), prepared.features),
+        fJob(options.threads, control.progress)
+   {
+   }
+
+   void Separate(int negative, int positive)
+   {
+      std::vector<int> rows;
+      MachineTask task{fEmbedding, {}, {}, {}, {}};
+      for (const int row : Indices(fPrepared.labels.size())) {
+         const int label = fPrepared.labels[row];
+         if (label != negative && label != positive)
+            continue;
+         rows.push_back(row);
+         task.problem.target.push_back(label == positive ? 1 : -1);
+         task.problem.low.push_back(label == positive ? 0 : -Cost(row));
+         task.problem.high.push_back(label == positive ? Cost(row) : 0);
+         if (fControl.calibrate)
+            task.ranks.push_back(fPrepared.ranks[row]);
+      }
+      Run(task, rows);
+   }
+
+   void Regress(std::size_t target)
+   {
+      const Scaling &scaling = fPrepared.targetScalings[target];
+      const std::vector<int> rows = Indices(fPrepared.labels.size());
+      MachineTask task{fEmbedding, {}, {}, {}, {}};
+      task.problem.epsilon = fOptions.epsilon ? *fOptions.epsilon * scaling.factor : fOptions.scale ? 0.01 : 0.1;
+      for (const int row : rows) {
+         task.problem.target.push_back(fPrepared.targets[row][target]);
+         task.problem.low.push_back(-Cost(row));
+         task.problem.high.push_back(Cost(row));
+      }
+      Machine &machine = Run(task, rows);
+      machine.intercept = machine.intercept / scaling.factor + scaling.centre;
+      for (double &coefficient : machine.coefficients)
+         coefficient /= scaling.factor;
+   }
+
+   /// Lists the support vectors by class and then by event, as libsvm does.
+   Fit Finish()
+   {
+      const Sample &sample = fPrepared.sample;
+      std::vector<int> place(sample.events.rows, -1), events, classes;
+      for (const Machine &machine : fMachines)
+         for (const int event : machine.support)
+            place[event] = 0;
+      const auto label = [&](int event) { return sample.IsRegression() ? 0 : sample.labels[event]; };
+      std::ranges::copy_if(Indices(place.size()), std::back_inserter(events), [&](int i) { return place[i] == 0; });
+      std::ranges::stable_sort(events, {}, label);
+      for (const int event : events) {
+         place[event] = classes.size();
+         classes.push_back(label(event));
+      }
+      for (Machine &machine : fMachines) {
+         std::vector<double> byPlace(events.size());
+         for (std::size_t n = 0; n < machine.support.size(); ++n)
+            byPlace[place[machine.support[n]]] = machine.coefficients[n];
+         machine.support = Indices(events.size());
+         std::erase_if(machine.support, [&](int n) { return byPlace[n] == 0; });
+         std::erase(byPlace, 0.0);
+         machine.coefficients = byPlace;
+      }
+      if (fControl.warmStart)
+         *fControl.warmStart = std::move(fSolutions);
+      return {Model({sample.variables,
+                     sample.classes.size(),
+                     {},
+                     fPrepared.preprocessing,
+                     fKernel,
+                     SelectRows(sample.events, events),
+                     classes,
+                     std::move(fMachines)}),
+              events, fPrepared.notes};
+   }
+
+private:
+   double Cost(int row) const { return fOptions.cost * fPrepared.costs[row]; }
+
+   Machine &Run(MachineTask &task, const std::vector<int> &rows)
+   {
+      const bool all = rows.size() == fPrepared.features.Rows();
+      const Table subset = all ? Table() : SelectRows(fPrepared.features, rows);
+      task.features = all ? fPrepared.features : subset;
+      if (fControl.warmStart && !fControl.warmStart->empty())
+         for (const int row : rows)
+            task.start.push_back(fControl.warmStart->at(fMachines.size()).at(fPrepared.EventOf(row)) * Cost(row));
+
+      const Machine fitted = FitMachine(task, fOptions, fJob);
+
+      // Equal events were fitted as one. Each gets its share, and so stays within its own cost.
+      Machine &machine = fMachines.emplace_back(Machine{{}, {}, fitted.intercept, fitted.sigmoid, fitted.status});
+      std::vector<double> &solution = fSolutions.emplace_back(fControl.warmStart ? fPrepared.sample.events.rows : 0);
+      for (std::size_t n = 0; n < fitted.support.size(); ++n) {
+         const int row = rows[fitted.support[n]];
+         for (int member = fPrepared.firstMember[row]; member < fPrepared.firstMember[row + 1]; ++member) {
+            machine.support.push_back(fPrepared.members[member]);
+            machine.coefficients.push_back(fitted.coefficients[n] * fPrepared.shares[member]);
+            if (fControl.warmStart)
+               solution[fPrepared.members[member]] = fitted.coefficients[n] / Cost(row);
+         }
+      }
+      return machine;
+   }
+
+   const Prepared &fPrepared;
+   const Options &fOptions;
+   const Control &fControl;
+   Kernel fKernel;
+   Embedding fEmbedding;
+   Job fJob;
+   std::vector<Machine> fMachines; ///< until Finish, their `support` counts the sample's events
+   WarmStart fSolutions;
+};
+
+} // namespace
+
+Fit Train(const Prepared &prepared, const Options &options, const Control &control)
+{
+   Trainer trainer(prepared, options, control);
+   const int classes = prepared.sample.classes.size();
+   for (int negative = 0; negative < classes; ++negative)
+      for (int positive = negative + 1; positive < classes; ++positive)
+         trainer.Separate(negative, positive);
+   for (std::size_t target = 0; target < prepared.targets.Columns(); ++target)
+      trainer.Regress(target);
+   return trainer.Finish();
+}
+
+Fit Train(const Sample &sample, const Options &options, const Control &control)
+{
+   return Train(Prepare(sample, options), options, control);
+}
+
+std::string DescribeUnconverged(const Status &status)
+{
+   return Text("The fit has not converged: after ", status.steps, " steps, optimality is still violated by ",
+               status.gap, ". Lower C or Order, use Scale=True, or raise MaxIter.");
+}
+
+} // namespace HepMargin::Svm
