@@ -1,6 +1,7 @@
 """Makes hepmargin's TMVA methods known to PyROOT."""
 
 from hepmargin.errors import MissingDependencyError
+from hepmargin.reader_errors import reveal_reader_errors
 
 
 def load_plugin() -> None:
@@ -12,3 +13,4 @@ def load_plugin() -> None:
     if ROOT.gSystem.Load("libHepMargin") < 0:
         raise MissingDependencyError("libHepMargin is not on ROOT's library path. Start the program with ./run.")
     ROOT.HepMargin.Plugin.Load()
+    reveal_reader_errors()

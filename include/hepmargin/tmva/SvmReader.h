@@ -1,0 +1,61 @@
+#pragma once
+
+#include "hepmargin/core/Error.h"
+#include "hepmargin/svm/Model.h"
+
+#include <ROOT/RDataFrame.hxx>
+#include <ROOT/RVec.hxx>
+
+#include <string>
+#include <vector>
+
+namespace HepMargin {
+
+/// Throws a ModelFileError that names the cause unless the file is whole XML with a name that ends in .xml.
+/// TMVA::Reader opens a weight file before any method is asked: it says only "FATAL error" for a truncated one, and
+/// hangs on another ending.
+void CheckWeightFile(const std::string &path);
+
+/// Applies the weight file of a KernelSVM or of TMVA's SVM without a TMVA::Reader. It has no state and takes no lock,
+/// so one serves all threads. NaN means "not measured".
+class SvmReader {
+public:
+   explicit SvmReader(const std::string &weightFile);
+
+   const std::vector<std::string> &Variables() const { return fModel.Data().variables; }
+
+   /// The probability of signal, or a regression's only target.
+   double operator()(const ROOT::RVecD &event) const;
+
+   /// The probability of each class, or each target.
+   ROOT::RVecD Responses(const ROOT::RVecD &event) const;
+
+   /// Adds the response to an RDataFrame as a column of doubles. `columns` holds a column or an expression for each
+   /// variable. It may be left out if every variable is a column: text from a file is never run as code.
+   template <class Frame>
+   ROOT::RDF::RNode Define(Frame frame, const std::string &name, std::vector<std::string> columns = {}) const
+   {
+      return WithInputs(frame, name, columns).Redefine(name, *this, {name});
+   }
+
+   /// The same for several responses, as a column of RVecD.
+   template <class Frame>
+   ROOT::RDF::RNode DefineResponses(Frame frame, const std::string &name, std::vector<std::string> columns = {}) const
+   {
+      const auto respond = [reader = *this](const ROOT::RVecD &event) { return reader.Responses(event); };
+      return WithInputs(frame, name, columns).Redefine(name, respond, {name});
+   }
+
+private:
+   template <class Frame>
+   auto WithInputs(Frame &frame, const std::string &name, const std::vector<std::string> &columns) const
+   {
+      return frame.Define(name, InputExpression(columns, frame.GetColumnNames()));
+   }
+
+   std::string InputExpression(std::vector<std::string> columns, const std::vector<std::string> &known) const;
+
+   Svm::Model fModel;
+};
+
+} // namespace HepMargin

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "hepmargin/svm/Training.h"
+
+#include <TMVA/MethodBase.h>
+
+#include <deque>
+#include <optional>
+
+namespace HepMargin {
+
+/// The TMVA method KernelSVM. It passes TMVA's options, events and XML to the core, and holds no algorithm itself.
+class MethodKernelSVM : public TMVA::MethodBase {
+public:
+   static constexpr auto kType = static_cast<TMVA::Types::EMVA>(40);
+
+   MethodKernelSVM(const TString &job, const TString &title, TMVA::DataSetInfo &data, const TString &options);
+   MethodKernelSVM(TMVA::DataSetInfo &data, const TString &weightFile);
+
+   Bool_t HasAnalysisType(TMVA::Types::EAnalysisType type, UInt_t classes, UInt_t targets) override;
+   void CheckSetup() override;
+   void Train() override;
+   void Reset() override { fModel.reset(); }
+
+   Double_t GetMvaValue(Double_t *errorLow = nullptr, Double_t *errorHigh = nullptr) override;
+   const std::vector<Float_t> &GetMulticlassValues() override;
+   const std::vector<Float_t> &GetRegressionValues() override;
+
+   const TMVA::Ranking *CreateRanking() override;
+   void MakeClass(const TString &path = "") const override;
+
+protected:
+   std::vector<Double_t> GetMvaValues(Long64_t first = 0, Long64_t last = -1, Bool_t logProgress = false) override;
+
+   void Init() override;
+   void DeclareOptions() override;
+   void ProcessOptions() override;
+   void GetHelpMessage() const override;
+
+   void AddWeightsXMLTo(void *parent) const override;
+   void ReadWeightsFromXML(void *weights) override;
+   using MethodBase::ReadWeightsFromStream;
+   void ReadWeightsFromStream(std::istream &) override;
+
+private:
+   /// The training events, and a view of them.
+   struct TrainingSet {
+      Table events, targets;
+      std::vector<double> weights;
+      std::vector<int> labels;
+      std::vector<std::string> variables, classes;
+
+      Svm::Sample View() const { return {events, variables, weights, classes, labels, targets}; }
+   };
+
+   /// Where TMVA keeps an option. Flags need its own type, for "!Scale"; the rest is text, which the core checks.
+   struct Slot {
+      TString text;
+      Bool_t flag = false;
+   };
+
+   void CheckEvents();
+   TrainingSet CollectTrainingSet();
+   void StoreOptions();
+   unsigned Threads() const;
+   const Svm::Model &Trained() const;
+   void ReadVariables(const TMVA::Event &original, const TMVA::Event &transformed,
+                      const Svm::Preprocessing &preprocessing, std::span<double> values) const;
+   const TMVA::Event *Evaluate();
+
+   Svm::Options fSvmOptions;
+   std::deque<Slot> fSlots;
+   std::optional<Svm::Model> fModel;
+   std::vector<double> fValues, fResponse;
+   std::vector<Float_t> fOutput;
+};
+
+} // namespace HepMargin
