@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
+import uproot
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 
@@ -12,3 +15,43 @@ def shared_file(name):
     if not path.exists():
         pytest.skip(f"the sample {name} is not in ../shared/data")
     return path
+
+
+PAPER_VARIABLES = [
+    "DER_mass_MMC",
+    "DER_mass_transverse_met_lep",
+    "DER_deltar_tau_lep",
+    "DER_pt_ratio_lep_tau",
+    "DER_met_phi_centrality",
+    "PRI_met",
+]
+
+
+def higgs_to_taus():
+    """The paper's six variables as they are in the file, whether each event is signal, and its weight."""
+    table = pd.read_csv(shared_file("events/higgsml.csv"))
+    return table[PAPER_VARIABLES].to_numpy(), (table["Label"] == "s").to_numpy(int), table["NormWeight"].to_numpy()
+
+
+def magic():
+    table = pd.read_csv(shared_file("events/magic04.data"), header=None)
+    return table.iloc[:, :10].to_numpy(), (table[10] == "g").to_numpy(int), np.ones(len(table))
+
+
+def uci_higgs():
+    with uproot.open(shared_file("events/uci_higgs.root")) as file:
+        parts = [file[tree].arrays(library="pd").drop(columns="Type") for tree in ("sig_tree", "bkg_tree")]
+    labels = np.repeat([1, 0], [len(part) for part in parts])
+    return pd.concat(parts).to_numpy(float), labels, np.ones(len(labels))
+
+
+def two_clouds(size=600, variables=4, seed=0, signal_share=0.5):
+    """Unit Gaussians whose means are 2 apart in the first two variables, in numbers that a tree holds exactly.
+
+    The best possible classifier has log-odds √2 (x0 + x1) for equal priors, and an AUC of Φ(√2) = 0.921.
+    """
+    random = np.random.default_rng(seed)
+    labels = (random.permutation(size) < signal_share * size).astype(int)
+    events = random.normal(size=(size, variables))
+    events[:, :2] += (2 * labels[:, None] - 1) / np.sqrt(2)
+    return events.astype(np.float32).astype(float), labels

@@ -1,3 +1,4 @@
+#include "Svm.h"
 #include "hepmargin/core/Error.h"
 #include "hepmargin/core/Threads.h"
 
@@ -34,4 +35,5 @@ NB_MODULE(_core, module)
    nb::register_exception_translator(Translate);
    module.def("allowed_threads", &HepMargin::AllowedThreads);
    BindStats(module.def_submodule("stats"));
+   HepMargin::BindSvm(module);
 }

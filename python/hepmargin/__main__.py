@@ -1,0 +1,3 @@
+from hepmargin.cli import main
+
+main()

@@ -1,0 +1,141 @@
+"""The classifier."""
+
+import json
+from collections.abc import Mapping
+from itertools import combinations
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+
+import hepmargin._core as core
+from hepmargin.errors import InputError, ModelFileError
+from hepmargin.svm.estimator import Floats, KernelMachine, input_errors
+
+
+class SVC(ClassifierMixin, KernelMachine):
+    """A support vector classifier for two or more classes. Of two, the larger label is the signal.
+
+    With `scale=False` and `class_weight=None` it solves libsvm's problem, and the fitted attributes mean what those of
+    scikit-learn's SVC do. `support_vectors_` is always in the units of the input.
+
+    Args:
+        kernel: "linear", "rbf", "multigauss", "poly" for (x·y + coef0)^degree, or such as "rbf*poly+multigauss".
+        C: The cost of an event inside the margin.
+        gamma: The width of the Gaussians; one per variable for "multigauss". None is 1 / number of variables.
+        tol: libsvm's stopping rule.
+        scale: Whether to standardise each variable.
+        class_weight: "balanced" gives each class the same total cost, with a mean of C per event. With None an event
+            costs C times its weight, and a dict multiplies that by a factor for each label.
+        redact: Whether to set aside events far from the boundary, and check them afterwards.
+        max_support_vectors: A budget on the model's size.
+        n_jobs: The number of threads; None is all allowed cores. The result does not depend on it.
+        missing: The value that, like NaN, means "not measured"; None leaves only NaN.
+        negative_weights: "cancel" against the nearest events of the same class, or "ignore".
+        max_iter: The solver's limit, in steps per event.
+        verbose: Whether to show progress. None shows it on a terminal, for work that takes over two seconds.
+    """
+
+    def __init__(
+        self,
+        kernel: str = "rbf",
+        C: float = 1.0,
+        gamma: float | ArrayLike | None = None,
+        degree: int = 3,
+        coef0: float = 1.0,
+        tol: float = 1e-3,
+        scale: bool = True,
+        class_weight: str | Mapping[Any, float] | None = "balanced",
+        redact: bool = False,
+        max_support_vectors: int | None = None,
+        n_jobs: int | None = None,
+        missing: float | None = -999.0,
+        negative_weights: str = "cancel",
+        max_iter: int | None = None,
+        random_state: int | None = 0,
+        verbose: bool | None = None,
+    ) -> None:
+        self.kernel = kernel
+        self.C = C
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.tol = tol
+        self.scale = scale
+        self.class_weight = class_weight
+        self.redact = redact
+        self.max_support_vectors = max_support_vectors
+        self.n_jobs = n_jobs
+        self.missing = missing
+        self.negative_weights = negative_weights
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _balances(self) -> bool:
+        if self.class_weight is None or isinstance(self.class_weight, Mapping):
+            return False
+        if self.class_weight != "balanced":
+            raise InputError(f"class_weight={self.class_weight!r} cannot be used. Give 'balanced', None or a dict.")
+        return True
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Train on an array of shape (events, variables), or on a table with named columns."""
+        events, y, weights = self._training_input(X, y, sample_weight)
+        with input_errors():
+            check_classification_targets(y)
+        classes, labels = np.unique(y, return_inverse=True)
+        if isinstance(self.class_weight, Mapping):
+            if unknown := set(self.class_weight) - set(classes.tolist()):
+                raise InputError(f"class_weight names {unknown.pop()!r}, but the classes are {classes.tolist()}.")
+            weights = weights * np.array([self.class_weight.get(label, 1.0) for label in classes.tolist()])[labels]
+        names = [str(label) for label in classes]
+        model = self._train(events, weights, classes=names, labels=labels.astype(np.int32), targets=np.empty((0, 0)))
+        self._adopt(core.WeightFile(model, self._options(), names, [], json.dumps(classes.tolist(), default=str)))
+        self.classes_ = classes
+        return self
+
+    def _adopt(self, file: Any) -> None:
+        super()._adopt(file)
+        count, of_vector = len(file.classes), file.model.support_classes
+        self.n_support_ = np.bincount(of_vector, minlength=count).astype(np.int32)
+        # scikit-learn keeps libsvm's layout, whose positive class is the first of a pair unless there are only two.
+        sign = 1 if count == 2 else -1
+        machines = file.model.machines
+        self.intercept_ = sign * np.array([machine.intercept for machine in machines])
+        self.dual_coef_ = np.zeros((count - 1, len(of_vector)))
+        for (first, second), machine in zip(combinations(range(count), 2), machines, strict=True):
+            rows = np.where(of_vector[machine.support] == first, second - 1, first)
+            self.dual_coef_[rows, machine.support] = sign * machine.coefficients
+
+    @classmethod
+    def _from_file(cls, file: Any) -> Self:
+        estimator = super()._from_file(file)
+        estimator.class_weight = "balanced" if file.options["Balance"] == "True" else None
+        try:
+            labels = json.loads(file.labels) if file.labels else [0, 1] if len(file.classes) == 2 else file.classes
+            estimator.classes_ = np.array(labels).reshape(len(file.classes))
+        except (ValueError, RecursionError) as error:
+            raise ModelFileError("The weight file is damaged: its Labels are not one label per class.") from error
+        return estimator
+
+    def decision_function(self, X: Any) -> Floats:
+        """Of two classes, the distance from the boundary, positive for signal. Of more, each one's log-probability."""
+        if len(getattr(self, "classes_", ())) > 2:
+            return np.log(self.predict_proba(X))
+        return self._evaluate(X, decisions=True)[:, 0]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Each event's label."""
+        decisions = self.decision_function(X)
+        return self.classes_[(decisions > 0).astype(int) if decisions.ndim == 1 else decisions.argmax(axis=1)]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Each class's probability, calibrated on events held out from the fit. Column 1 of two is TMVA's response.
+
+        The classes count as in the training: equally with `class_weight="balanced"`, else by their weights.
+        """
+        responses = self._evaluate(X, decisions=False)
+        return np.hstack([1 - responses, responses]) if responses.shape[1] == 1 else responses
