@@ -7,6 +7,7 @@
 namespace nb = nanobind;
 
 void BindStats(nb::module_ module);
+void BindTuning(nb::module_ module);
 
 namespace {
 
@@ -36,4 +37,5 @@ NB_MODULE(_core, module)
    module.def("allowed_threads", &HepMargin::AllowedThreads);
    BindStats(module.def_submodule("stats"));
    HepMargin::BindSvm(module);
+   BindTuning(module.def_submodule("tuning"));
 }

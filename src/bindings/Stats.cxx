@@ -63,6 +63,7 @@ void BindFigures(nb::module_ &module)
    nb::class_<Merit>(module, "Merit")
       .def(nb::init<std::string>())
       .def_prop_ro("name", &Merit::Name)
+      .def_prop_ro("higher_is_better", &Merit::HigherIsBetter)
       .def_prop_ro("is_regression", &Merit::IsRegression)
       .def_prop_ro("is_significance", &Merit::IsSignificance)
       .def("__call__", &Merit::operator(), Unlocked());
@@ -81,6 +82,9 @@ void BindFigures(nb::module_ &module)
               [](Values label, Values score, Values weight, std::span<const int> fold, const Merit &merit) {
                  return OutOfFoldCut(label, score, weight, fold, merit.AsSignificance());
               });
+   module.def("at_full_yield", [](Values label, Values weight, const Indices &events) {
+      return ToNumPy(AtFullYield(label, weight, events));
+   });
    module.def("expected_significance", &ExpectedSignificance, Unlocked());
    module.def("compare_classifiers", &CompareClassifiers, Unlocked());
 }
@@ -118,6 +122,7 @@ void BindFolds(nb::module_ &module)
       .def_static("given", &Splits::Given)
       .def_static("jackknife", &Splits::Jackknife)
       .def("__len__", &Splits::Count)
+      .def("revisited", [](const Splits &self, std::size_t index) { return ToNumPy(self.Revisited(index)); })
       .def("at", [](const Splits &self, std::size_t index) {
          const Split split = self.At(index);
          return nb::make_tuple(ToNumPy(split.train), ToNumPy(split.test));

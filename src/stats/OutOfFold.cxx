@@ -98,8 +98,8 @@ OutOfFold Summarise(Values truth, Values weight, const Splits &splits,
    return result;
 }
 
-double SmoothMerit(Values truth, Values weight, const Splits &splits,
-                   const std::vector<std::vector<double>> &testScores, const Merit &merit)
+Estimate SmoothMerit(Values truth, Values weight, const Splits &splits,
+                     const std::vector<std::vector<double>> &testScores, const Merit &merit)
 {
    const HeldOut held(truth, weight, splits, testScores, merit);
    // The AUC is taken fold by fold, where the models' offsets cannot enter. A cut needs all the events it can get.
@@ -110,9 +110,9 @@ double SmoothMerit(Values truth, Values weight, const Splits &splits,
          ++folds;
       }
    }
-   if (folds > 0)
-      return sum / folds;
-   return merit.Smooth(Take(truth, held.tested), Take(held.score, held.tested), held.Weights(held.tested));
+   const auto truths = Take(truth, held.tested), scores = Take(held.score, held.tested),
+              weights = held.Weights(held.tested);
+   return {folds > 0 ? sum / folds : merit.Smooth(truths, scores, weights), merit(truths, scores, weights).error};
 }
 
 } // namespace HepMargin::Stats

@@ -95,7 +95,7 @@ Splits Splits::KFold(Values classes, unsigned folds, std::uint64_t seed, EventId
    return splits;
 }
 
-Splits Splits::HoldOut(Values classes, double testFraction, std::uint64_t seed, EventIds ids)
+Splits Splits::HoldOut(Values classes, double testFraction, std::uint64_t seed, EventIds ids, std::uint64_t deal)
 {
    Classes sorted(classes, ids);
    if (!(testFraction > 0 && testFraction < 1))
@@ -108,7 +108,7 @@ Splits Splits::HoldOut(Values classes, double testFraction, std::uint64_t seed, 
       random.Shuffle(members);
       const auto tested = std::clamp<std::size_t>(std::llround(testFraction * members.size()), 1, members.size() - 1);
       for (std::size_t i = 0; i < members.size(); ++i)
-         if (ids.empty() ? i < tested : Hash(ids[members[i]], 0) * 0x1p-64 < testFraction)
+         if (ids.empty() ? i < tested : Hash(ids[members[i]], deal) * 0x1p-64 < testFraction)
             part[members[i]] = 0;
    }
    splits.CheckTraining(classes);
@@ -211,6 +211,31 @@ Split Splits::At(std::size_t index) const
          (part[i] % 2 ? split.test : split.train).push_back(i);
    }
    return split;
+}
+
+Indices Splits::Revisited(std::size_t index) const
+{
+   Indices events = At(index).train;
+   if (fCount == 1 || fKind == Kind::kJackknife)
+      return events;
+   const auto &part = fDeals.front();
+   const std::size_t parts = std::ranges::max(part) + 1, p = fLeftOut.size() / fCount;
+   const std::size_t held = p > 0 ? fLeftOut[(index + 1) * p - 1] : index;
+   std::erase_if(events,
+                 [&](std::size_t i) { return held >= parts || part[i] != static_cast<int>((held + 1) % parts); });
+   return events;
+}
+
+Splits Splits::Following(const Indices &leader) const
+{
+   Splits splits = *this;
+   for (auto &deal : splits.fDeals) {
+      std::vector<int> wider;
+      for (const std::size_t event : leader)
+         wider.push_back(deal.at(event));
+      deal = std::move(wider);
+   }
+   return splits;
 }
 
 std::vector<int> Splits::Fold() const

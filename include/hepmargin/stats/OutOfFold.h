@@ -23,7 +23,7 @@ OutOfFold Summarise(Values truth, Values weight, const Splits &splits,
                     const std::vector<std::vector<double>> &testScores, const Merit &merit);
 
 /// The same scores as one number for a search to raise or lower, smooth in the model's parameters.
-double SmoothMerit(Values truth, Values weight, const Splits &splits,
-                   const std::vector<std::vector<double>> &testScores, const Merit &merit);
+Estimate SmoothMerit(Values truth, Values weight, const Splits &splits,
+                     const std::vector<std::vector<double>> &testScores, const Merit &merit);
 
 } // namespace HepMargin::Stats

@@ -27,7 +27,8 @@ public:
    /// `firstDeal` numbers the assignment of ids: folds inside folds need another than the outer one.
    static Splits KFold(Values classes, unsigned folds, std::uint64_t seed = 0, EventIds ids = {}, unsigned repeats = 1,
                        std::uint64_t firstDeal = 0);
-   static Splits HoldOut(Values classes, double testFraction = 0.5, std::uint64_t seed = 0, EventIds ids = {});
+   static Splits HoldOut(Values classes, double testFraction = 0.5, std::uint64_t seed = 0, EventIds ids = {},
+                         std::uint64_t deal = 0);
    /// Every way to hold out p events, or p ids.
    static Splits LeaveOut(Values classes, unsigned p, EventIds ids = {});
    /// The user's own fold of each event, numbered from 0.
@@ -41,6 +42,13 @@ public:
 
    /// For each event, the first split that tests on it, or -1.
    std::vector<int> Fold() const;
+
+   /// Training events of this split to score as well, for the tests of overtraining. The splits share them out, so
+   /// that each model gives as many training scores as test scores.
+   Indices Revisited(std::size_t index) const;
+
+   /// The splits of a larger sample, whose event i goes wherever event `leader[i]` of this one does.
+   Splits Following(const Indices &leader) const;
 
 private:
    enum class Kind { kFolds, kLeaveOut, kJackknife };

@@ -1,0 +1,142 @@
+"""Cross-validation."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import _safe_indexing
+
+from hepmargin import stats
+from hepmargin.errors import InputError
+from hepmargin.stats.columns import Floats, Integers, core
+from hepmargin.validation.folds import Folds, LeavePOut, id_column, make_splits
+from hepmargin.validation.task import Task, score_events
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    """Every fold, their mean and their spread. There is no best fold: picking one is picking a fluctuation.
+
+    With more than two classes, scores have a column per class and figures are means over each class against the rest.
+    """
+
+    scores: Floats  # out of fold; NaN for an event that was never held out
+    fold: Integers  # the first fold that held the event out, or -1
+    train_scores: Floats  # from one of the models that trained on the event
+    merit_name: str  # AUC, or RMSE for a regressor
+    merit: stats.Estimate  # over all folds
+    fold_merit: Floats  # NaN for a fold that lacks a class
+    spread: float  # the standard deviation over folds
+    pooled: stats.Estimate  # of all scores together, as if they came from one model
+    estimators: list[Any] = field(repr=False)  # one per fold; leave-p-out keeps none
+    task: Task = field(repr=False)
+
+    def _if(self, name: str, value: Any) -> Any:
+        if self.merit_name != name:
+            raise AttributeError(f"This cross-validation measures {self.merit_name}, not {name}.")
+        return value
+
+    @property
+    def auc(self) -> stats.Estimate:
+        return self._if("AUC", self.merit)
+
+    @property
+    def fold_auc(self) -> Floats:
+        return self._if("AUC", self.fold_merit)
+
+    @property
+    def rmse(self) -> stats.Estimate:
+        return self._if("RMSE", self.merit)
+
+    def output(self, output: int) -> tuple[Floats, Floats, Floats]:
+        """The truth, the training scores and the out-of-fold scores for one class against the rest."""
+        columns = (scores.reshape(len(scores), -1)[:, output].copy() for scores in (self.train_scores, self.scores))
+        return self.task.truths[output], next(columns), next(columns)
+
+    def significance(self, merit: str = "AMS", output: int = 0) -> stats.Selection:
+        """The AMS, or "Significance" for s/√(s+b), with each fold's cut chosen on the other folds."""
+        truth, _, scores = self.output(output)
+        if np.any(self.fold < 0):
+            raise InputError("A hold-out has no other folds to choose the cut on. Use k folds.")
+        weights = self.task.weights if len(self.task.weights) else None
+        return stats.out_of_fold_cut(truth, scores, self.fold, weights, self.task.merit(merit).name)
+
+    def verdict(self, confidence: float = 0.95, output: int = 0) -> stats.Verdict:
+        """Test the training scores against the out-of-fold ones."""
+        found = core.test_generalisation(*self.output(output), self.task.weights, confidence, self.task.regression)
+        return stats.Verdict.of(found, confidence)
+
+    def apply(self, X: Any, event_id: ArrayLike | None = None) -> Floats:
+        """Score events with the average of the folds. One whose id was in the sample gets the fold that held it out."""
+        if not self.estimators:
+            raise InputError("Leave-p-out keeps no models to apply. Use k folds.")
+        X = X if hasattr(X, "shape") else np.asarray(X)
+        ids = id_column(event_id)
+        fold = np.full(X.shape[0], -1)
+        if len(ids):
+            if not len(self.task.ids) or len(ids) != len(fold):
+                raise InputError("To apply by id, give one id per event, both here and to cross_validate.")
+            known = dict(zip(self.task.ids.tolist(), self.fold.tolist(), strict=True))
+            fold = np.array([known.get(one, -1) for one in ids.tolist()])
+        scores = np.zeros((len(fold), len(self.task.truths)))
+        for number, model in enumerate(self.estimators):
+            if len(rows := np.flatnonzero((fold == number) | (fold < 0))):
+                scores[rows] += score_events(model, _safe_indexing(X, rows), scores.shape[1])
+        scores[fold < 0] /= len(self.estimators)
+        return _squeezed(scores)
+
+    def __str__(self) -> str:
+        text = f"{self.merit_name} = {self.merit:.4f} ± {self.merit.error:.4f}"
+        return text + f" over {len(self.fold_merit)} folds (spread {self.spread:.4f})" * bool(np.isfinite(self.spread))
+
+
+def _squeezed(scores: Floats) -> Floats:
+    return scores[:, 0] if scores.shape[1] == 1 else scores
+
+
+def _mean(estimates: list[Any]) -> stats.Estimate:
+    return stats.Estimate(*np.mean([(one.value, one.error) for one in estimates], axis=0).tolist())
+
+
+def cross_validate(
+    estimator: Any,
+    X: Any,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    folds: Folds = 5,
+    event_id: ArrayLike | None = None,
+    seed: int = 0,
+    *,
+    n_jobs: int | None = None,
+) -> CrossValidation:
+    """Fit a copy of the estimator to each fold's training events, and score the events that it did not see.
+
+    `folds` is a number, a `KFold`, `HoldOut` or `LeavePOut`, or each event's own fold. With `event_id`, an event's
+    fold depends on its id alone; otherwise folds are stratified and come from `seed`.
+    """
+    task = Task(estimator, X, y, sample_weight, event_id)
+    splits = make_splits(folds, task.classes, seed, task.ids)
+    keep = not isinstance(folds, LeavePOut)
+    fits = task.run(estimator, splits, splits.revisited, n_jobs, keep=keep)
+
+    train_scores = np.full((len(task.y), len(task.truths)), np.nan)
+    for index, (_, _, seen) in enumerate(fits):
+        train_scores[splits.revisited(index)] = seen
+    merit = task.merit()
+    found = [
+        core.summarise(truth, task.weights, splits, [unseen[:, k].tolist() for _, unseen, _ in fits], merit)
+        for k, truth in enumerate(task.truths)
+    ]
+    return CrossValidation(
+        scores=_squeezed(np.column_stack([one.score for one in found])),
+        fold=found[0].fold.astype(np.int64),
+        train_scores=_squeezed(train_scores),
+        merit_name=merit.name,
+        merit=_mean([one.merit for one in found]),
+        fold_merit=np.mean([[fold.value for fold in one.fold_merit] for one in found], axis=0),
+        spread=float(np.mean([one.spread for one in found])),
+        pooled=_mean([one.pooled for one in found]),
+        estimators=[model for model, _, _ in fits if keep],
+        task=task,
+    )

@@ -1,0 +1,80 @@
+"""Nested cross-validation: the figure of a tuned model, from events that the tuning never saw."""
+
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, MetaEstimatorMixin
+from sklearn.utils import get_tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from hepmargin.validation.cross import CrossValidation, cross_validate
+from hepmargin.validation.folds import Folds
+from hepmargin.validation.search import tune
+from hepmargin.validation.space import Space
+
+
+def _delegated(name: str) -> Any:
+    def method(self: "Tuned", X: Any) -> Any:
+        check_is_fitted(self)
+        return getattr(self.tuning_.estimator, name)(X)
+
+    method.__name__ = name
+    return available_if(lambda self: hasattr(self.estimator, name))(method)
+
+
+class Tuned(MetaEstimatorMixin, BaseEstimator):
+    """An estimator that tunes itself whenever it is fitted. The arguments are `tune`'s; its result is `tuning_`."""
+
+    def __init__(
+        self,
+        estimator: Any,
+        method: str = "minuit",
+        folds: Folds = 5,
+        seed: int = 0,
+        space: Space | None = None,
+        merit: str | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.method = method
+        self.folds = folds
+        self.seed = seed
+        self.space = space
+        self.merit = merit
+
+    def fit(
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None, event_id: ArrayLike | None = None
+    ) -> Self:
+        self.tuning_ = tune(X=X, y=y, sample_weight=sample_weight, event_id=event_id, **self.get_params(deep=False))
+        return self
+
+    @property
+    def classes_(self) -> Any:
+        return self.tuning_.estimator.classes_
+
+    predict = _delegated("predict")
+    predict_proba = _delegated("predict_proba")
+    decision_function = _delegated("decision_function")
+
+    def __sklearn_tags__(self) -> Any:
+        return get_tags(self.estimator)
+
+
+def nested_cross_validate(
+    estimator: Any,
+    X: Any,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    folds: Folds = 5,
+    event_id: ArrayLike | None = None,
+    seed: int = 0,
+    *,
+    inner_folds: Folds = 5,
+    method: str = "minuit",
+    space: Space | None = None,
+    merit: str | None = None,
+    n_jobs: int | None = None,
+) -> CrossValidation:
+    """Cross-validate "tune, then fit" as a whole. Each fold's search is `result.estimators[k].tuning_`."""
+    tuned = Tuned(estimator, method, inner_folds, seed, space, merit)
+    return cross_validate(tuned, X, y, sample_weight, folds, event_id, seed, n_jobs=n_jobs)

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "hepmargin/core/Threads.h"
+#include "hepmargin/stats/OutOfFold.h"
+#include "hepmargin/tuning/SvmTuning.h"
+
+#include <deque>
+#include <optional>
+
+namespace HepMargin::Tuning {
+
+/// A sample's folds, prepared once and then fitted again and again, each from its own last solution.
+class SvmFolds {
+public:
+   SvmFolds(const Svm::Sample &sample, const Svm::Options &options, const SvmControl &control);
+
+   std::size_t Count() const { return fFolds.size(); }
+   const Stats::Merit &Merit() const { return fMerit; }
+
+   /// The cross-validated figure of merit. `options` gives those of each fold.
+   Stats::Estimate Evaluate(const std::function<Svm::Options(std::size_t fold)> &options);
+
+   /// For each fold, how much the best model so far depends on each variable, per unit of that variable's variance.
+   std::vector<std::vector<double>> Relevance();
+
+   /// 1 / the summed variance of the variables as the kernel sees them: a Gamma that suits the sample.
+   double NaturalWidth() const;
+
+private:
+   struct Fold {
+      std::vector<double> weights; ///< 0 for the held-out events
+      Table heldOut;
+      Svm::Prepared prepared;
+      Svm::WarmStart start;
+      std::optional<Svm::Model> last, best;
+   };
+
+   std::vector<double> Variances() const;
+   unsigned ThreadsPerFold() const;
+
+   const SvmControl &fControl;
+   Stats::Merit fMerit;
+   std::vector<std::vector<double>> fTruths; ///< per output
+   Stats::Values fWeights;
+   Stats::Splits fSplits;
+   std::deque<Fold> fFolds;
+   Team fTeam;
+   std::optional<double> fBest;
+};
+
+} // namespace HepMargin::Tuning
