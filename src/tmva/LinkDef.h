@@ -7,4 +7,5 @@
 #pragma link C++ class HepMargin::Error - ;
 #pragma link C++ class HepMargin::InputError - ;
 #pragma link C++ class HepMargin::ModelFileError - ;
+#pragma link C++ class HepMargin::CrossValidation - ;
 #endif

@@ -6,6 +6,7 @@
 #include "hepmargin/core/Threads.h"
 #include "hepmargin/svm/Standalone.h"
 #include "hepmargin/svm/WeightFile.h"
+#include "tmva/KernelSVMTuning.h"
 
 #include <TError.h>
 #include <TMVA/ClassifierFactory.h>
@@ -226,9 +227,38 @@ MethodKernelSVM::TrainingSet MethodKernelSVM::CollectTrainingSet()
    return set;
 }
 
+void MethodKernelSVM::Tune(const TrainingSet &set, Svm::Options options)
+{
+   options.threads = Threads();
+   fTuned = TuneInTmva(set.View(), options, DataInfo(), Log());
+   SetTuneParameters(TunedValues(*fTuned));
+}
+
+std::map<TString, Double_t> MethodKernelSVM::OptimizeTuningParameters(TString figureOfMerit, TString fitType)
+{
+   Data()->SetCurrentType(TMVA::Types::kTraining);
+   GetTransformationHandler().CalcTransformations(Data()->GetEventCollection());
+   Tune(CollectTrainingSet(), ForOptimizeAllMethods(fSvmOptions, figureOfMerit, fitType));
+   return TunedValues(*fTuned);
+}
+
+void MethodKernelSVM::SetTuneParameters(std::map<TString, Double_t> values)
+{
+   SetTunedValues(fSvmOptions, values, Expressions(DataInfo().GetVariableInfos()));
+   StoreOptions();
+}
+
+void MethodKernelSVM::WriteMonitoringHistosToFile() const
+{
+   if (fTuned && !IsSilentFile())
+      WriteTuningHistory(*BaseDir(), *fTuned);
+}
+
 void MethodKernelSVM::Train()
 {
    const TrainingSet set = CollectTrainingSet();
+   if (!fSvmOptions.tune.empty())
+      Tune(set, fSvmOptions);
    Svm::Options options = fSvmOptions;
    options.threads = Threads();
    Svm::Control control;

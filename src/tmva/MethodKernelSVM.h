@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hepmargin/svm/Training.h"
+#include "hepmargin/tuning/SvmTuning.h"
 
 #include <TMVA/MethodBase.h>
 
@@ -21,6 +22,10 @@ public:
    void CheckSetup() override;
    void Train() override;
    void Reset() override { fModel.reset(); }
+
+   std::map<TString, Double_t> OptimizeTuningParameters(TString figureOfMerit, TString fitType) override;
+   void SetTuneParameters(std::map<TString, Double_t> values) override;
+   void WriteMonitoringHistosToFile() const override;
 
    Double_t GetMvaValue(Double_t *errorLow = nullptr, Double_t *errorHigh = nullptr) override;
    const std::vector<Float_t> &GetMulticlassValues() override;
@@ -61,6 +66,7 @@ private:
 
    void CheckEvents();
    TrainingSet CollectTrainingSet();
+   void Tune(const TrainingSet &set, Svm::Options options);
    void StoreOptions();
    unsigned Threads() const;
    const Svm::Model &Trained() const;
@@ -71,6 +77,7 @@ private:
    Svm::Options fSvmOptions;
    std::deque<Slot> fSlots;
    std::optional<Svm::Model> fModel;
+   std::optional<Tuning::TunedSvm> fTuned;
    std::vector<double> fValues, fResponse;
    std::vector<Float_t> fOutput;
 };

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "hepmargin/stats/Jackknife.h"
+#include "hepmargin/stats/OutOfFold.h"
+#include "hepmargin/stats/Overtraining.h"
+
+#include <RtypesCore.h>
+#include <TMVA/Types.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+class TFile;
+
+namespace TMVA {
+class DataLoader;
+class Reader;
+} // namespace TMVA
+
+namespace HepMargin {
+
+/// One method's outcome. A method with several targets or more than two classes has one for each.
+struct CrossValidationResult : Stats::OutOfFold {
+   std::string title;
+   std::string meritName;  ///< AUC or RMSE
+   std::string weightFile; ///< for TMVA::Reader; empty after leave-p-out
+   /// Per event, in the order of the loader's classes, trees and entries, as `score` and `fold` are.
+   std::vector<double> truth, weight, trainScore;
+   Stats::Verdict verdict;
+   std::optional<Stats::Selection> ams; ///< with the cut chosen out of fold
+
+   void Print() const;
+};
+
+/// Cross-validates any TMVA method on all of a loader's events that pass its cuts. Of the loader's split options it
+/// uses NormMode alone. Options, separated by colons:
+///
+///   NumFolds=5, Repeats=1   stratified k-fold
+///   HoldOut=0.5             or one split with this test fraction
+///   LeaveOut=2              or every way to hold out that many events
+///   EventId=branch          folds come from this integer, read with all 64 bits, and not from the seed
+///   Seed=0
+///   NewEvents=Average       what a Reader gives an event that no fold trained on; or Fold, for one fold's response
+///   Confidence=0.95         of the verdict on overtraining
+///   Silent                  prints nothing
+class CrossValidation {
+public:
+   CrossValidation(const std::string &job, TMVA::DataLoader *loader, const std::string &options = "");
+   /// The file gets a TrainTree and a TestTree in TMVA's layout, from which a report can be made.
+   CrossValidation(const std::string &job, TMVA::DataLoader *loader, TFile *output, const std::string &options = "");
+   ~CrossValidation();
+
+   void BookMethod(const std::string &method, const std::string &title, const std::string &options = "");
+   void BookMethod(TMVA::Types::EMVA method, const std::string &title, const std::string &options = "");
+
+   /// Trains and tests every booked method, and writes its weight files.
+   void Evaluate();
+   const std::vector<CrossValidationResult> &GetResults() const;
+
+   /// The stratified jackknife of a method, for each value of the option `parameter`.
+   std::vector<Stats::JackknifePoint> Jackknife(const std::string &method, const std::string &options,
+                                                const std::string &parameter, const std::vector<double> &values,
+                                                unsigned strata = 10, const std::string &merit = "AMS");
+
+   /// A Reader knows a training event by its variables. With this it goes by the id at this address instead, which
+   /// also holds for a systematic variation of the event.
+   static void BindEventId(TMVA::Reader &reader, const std::string &tag, const ULong64_t *id);
+   static void BindEventId(TMVA::Reader &reader, const std::string &tag, const Long64_t *id);
+
+private:
+   struct State;
+   std::unique_ptr<State> fState;
+};
+
+} // namespace HepMargin

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "hepmargin/tmva/CrossValidation.h"
+
+#include <TDirectory.h>
+#include <TMVA/DataSetInfo.h>
+#include <TMVA/Event.h>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace HepMargin {
+
+using NamedColumns = std::vector<std::pair<std::string, std::vector<double>>>;
+
+/// Writes columns of equal length as a tree, whose alias hepmargin_format holds the format version.
+void WriteTable(TDirectory &folder, const std::string &name, const std::string &title, const NamedColumns &columns);
+
+/// Writes TrainTree and TestTree as TMVA::Factory does, with two more branches: the fold and the event's number.
+void WriteResultTrees(TDirectory &folder, TMVA::DataSetInfo &data, const std::vector<TMVA::Event> &events,
+                      const std::vector<CrossValidationResult> &results);
+
+} // namespace HepMargin
