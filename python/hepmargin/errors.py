@@ -15,3 +15,7 @@ class ModelFileError(HepMarginError, ValueError):
 
 class MissingDependencyError(HepMarginError, ImportError):
     """A part of the product needs something that is not installed."""
+
+
+class PotentialWarning(UserWarning):
+    """A potential can be used, but is probably not what its author meant, or a part of it was set aside."""

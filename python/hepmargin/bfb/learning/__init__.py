@@ -1,0 +1,1 @@
+"""Training a classifier by pool-based active learning."""

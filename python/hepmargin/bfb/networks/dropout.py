@@ -1,0 +1,77 @@
+"""The paper's network: ReLU layers without biases, so scale-invariant, with dropout after each hidden layer."""
+
+from functools import cached_property
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+from scipy.special import expit
+
+from hepmargin.bfb.archive import Archive
+from hepmargin.bfb.arrays import Booleans, Floats
+from hepmargin.bfb.networks.blocks import Blockwise, Weights
+
+
+class DropoutNetwork:
+    """Its posterior sample is a fixed set of masks, one row for each pass, already divided by the share kept."""
+
+    name = "dropout"
+
+    def __init__(self, weights: Weights) -> None:
+        self.weights = {name: np.asarray(value, dtype=np.float32) for name, value in weights.items()}
+
+    def label(self, points: Floats) -> Booleans:
+        return self.logits(points)[0]
+
+    def logits(self, points: Floats) -> tuple[Booleans, Floats]:
+        """The label, and the logit of each pass."""
+        logits = _ALL_PASSES(self._on_device, points).astype(np.float64)
+        return expit(logits).mean(axis=1) > 0.5, logits
+
+    def rules_out(self, points: Floats) -> Booleans:
+        """Nowhere: this network finds no witness."""
+        return np.zeros(len(points), dtype=bool)
+
+    def entries(self) -> dict[str, Any]:
+        return dict(self.weights)
+
+    @staticmethod
+    def from_archive(archive: Archive, n_couplings: int) -> "DropoutNetwork":
+        weights, passes = {}, len(archive.array("mask0", None, None))
+        width, layer = n_couplings, 0
+        while f"kernel{layer}" in archive:
+            weights[f"kernel{layer}"] = kernel = archive.array(f"kernel{layer}", width, None)
+            width = kernel.shape[1]
+            weights[f"mask{layer}"] = archive.array(f"mask{layer}", passes, width)
+            layer += 1
+        return DropoutNetwork(weights | {"output": archive.array("output", width)})
+
+    def keras_probabilities(self, wiring: Any, x: Any) -> Any:
+        """The passes' probabilities from stock Keras layers, for the unit point `x`."""
+        w, layers = self.weights, wiring.layers
+        h = layers.RepeatVector(len(w["mask0"]))(x)
+        for k in range(len(w) // 2):
+            mask = layers.EinsumDense("btf,tf->btf", w[f"mask{k}"].shape)
+            h = wiring.apply(mask, wiring.dense(h, w[f"kernel{k}"], activation="relu"), w[f"mask{k}"])
+        return layers.Flatten()(wiring.dense(h, w["output"][:, None], activation="sigmoid"))
+
+    @cached_property
+    def _on_device(self) -> Weights:
+        return jax.device_put(self.weights)
+
+
+def logit(w: Weights, masks: list[Array], x: Array) -> Array:
+    """One pass, for one point in each row."""
+    for k, mask in enumerate(masks):
+        x = jax.nn.relu(x @ w[f"kernel{k}"]) * mask
+    return x @ w["output"]
+
+
+def _all_passes(w: Weights, x: Array) -> Array:
+    masks = [jnp.asarray(w[f"mask{k}"]) for k in range(len(w) // 2)]
+    return jax.lax.map(lambda one: logit(w, one, x.T), masks)
+
+
+_ALL_PASSES = Blockwise(_all_passes, 256)

@@ -1,0 +1,147 @@
+"""The default network. It proposes fields, and its estimate of the margin is the lowest V among them.
+
+A field that is off by δ gives a V that is off by δ², and never too low. What remains, the excess of that V over
+the true margin, is estimated by a Bayesian layer. With x the unit point:
+
+    u = unit(x P)                 P removes the direction of the cone's axis, along which minima do not move
+    h = silu(… silu(u W₀ + b₀) …)
+    φ_j = unit(h W + b)_j         one field for each head
+    V = min_j x·q(φ_j)            `coefficients` holds q in units of the logit
+    g = softplus(h Wₑ + bₑ)
+    logit = V − g·w ± (g D + d)_t for each column t of the posterior sample D
+"""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache, reduce
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from hepmargin.bfb.archive import Archive
+from hepmargin.bfb.arrays import Booleans, Floats, Integers
+from hepmargin.bfb.networks.blocks import Blockwise, Weights
+
+_CLEAR = 0.05  # in logits: a hundred times the rounding of V
+
+
+class FieldNetwork:
+    name = "fields"
+
+    def __init__(self, weights: Weights, monomials: Integers) -> None:
+        self.weights = {name: np.asarray(value, dtype=np.float32) for name, value in weights.items()}
+        self.monomials = monomials
+
+    def label(self, points: Floats) -> Booleans:
+        return self._outputs(points)[:, 1] > 0
+
+    def logits(self, points: Floats) -> tuple[Booleans, Floats]:
+        """The label, and the logit of each member of the posterior. They come in pairs around the label's logit."""
+        outputs = self._outputs(points).astype(np.float64)
+        centre, deviations = outputs[:, 1:2], outputs[:, 2:]
+        return centre[:, 0] > 0, np.concatenate([centre + deviations, centre - deviations], axis=1)
+
+    def rules_out(self, points: Floats) -> Booleans:
+        """Where a proposed field is a witness, so that the point is certainly not bounded."""
+        return self._outputs(points)[:, 0] < -_CLEAR
+
+    def entries(self) -> dict[str, Any]:
+        return {**self.weights, "monomials": self.monomials}
+
+    @staticmethod
+    def from_archive(archive: Archive, n_couplings: int) -> "FieldNetwork":
+        weights = {"projection": archive.array("projection", n_couplings, n_couplings)}
+        width, layer = n_couplings, 0
+        while layer == 0 or f"kernel{layer}" in archive:
+            weights[f"kernel{layer}"] = kernel = archive.array(f"kernel{layer}", width, None)
+            width = kernel.shape[1]
+            weights[f"bias{layer}"] = archive.array(f"bias{layer}", width)
+            layer += 1
+        monomials = archive.array("monomials", None, 4)
+        n_fields, heads = archive.array("field_bias", None, None).shape
+        features, pairs = archive.array("deviation_kernel", None, None).shape
+        shapes = {
+            "field_kernel": (width, n_fields, heads),
+            "field_bias": (n_fields, heads),
+            "coefficients": (n_couplings, len(monomials)),
+            "feature_kernel": (width, features),
+            "feature_bias": (features,),
+            "excess": (features,),
+            "deviation_kernel": (features, pairs),
+            "deviation_bias": (pairs,),
+        }
+        if monomials.dtype.kind != "i" or not 0 <= monomials.min() <= monomials.max() < n_fields:
+            raise ValueError("the monomials do not fit the fields")
+        return FieldNetwork(weights | {name: archive.array(name, *shape) for name, shape in shapes.items()}, monomials)
+
+    def keras_probabilities(self, wiring: Any, x: Any) -> Any:
+        """The members' probabilities from stock Keras layers, for the unit point `x`."""
+        w, layers = self.weights, wiring.layers
+        h = layers.UnitNormalization()(wiring.dense(x, w["projection"]))
+        for k in range(_depth(w)):
+            h = wiring.dense(h, w[f"kernel{k}"], w[f"bias{k}"], "swish")
+        n_fields, heads = w["field_bias"].shape
+        fields = wiring.dense(
+            h, w["field_kernel"].transpose(0, 2, 1).reshape(-1, heads * n_fields), w["field_bias"].T.ravel()
+        )
+        fields = layers.UnitNormalization(axis=-1)(layers.Reshape((heads, n_fields))(fields))
+        products = layers.Multiply()([wiring.dense(fields, np.eye(n_fields)[:, pick]) for pick in self.monomials.T])
+        depths = layers.Dot(axes=(2, 1))([products, wiring.dense(x, -w["coefficients"])])
+        deepest = layers.GlobalMaxPooling1D()(layers.Reshape((heads, 1))(depths))
+        features = wiring.dense(h, w["feature_kernel"], w["feature_bias"], "softplus")
+        members = np.hstack([w["deviation_kernel"], -w["deviation_kernel"]]) - w["excess"][:, None]
+        kernel = np.vstack([np.full((1, members.shape[1]), -1.0), members])
+        bias = np.concatenate([w["deviation_bias"], -w["deviation_bias"]])
+        return wiring.dense(layers.Concatenate()([deepest, features]), kernel, bias, "sigmoid")
+
+    def _outputs(self, points: Floats) -> Floats:
+        return self._blockwise(self._on_device, points)
+
+    @cached_property
+    def _blockwise(self) -> Blockwise:
+        return _compiled(tuple(map(tuple, self.monomials.tolist())))
+
+    @cached_property
+    def _on_device(self) -> Weights:
+        return jax.device_put(self.weights)
+
+
+def proposals(w: Weights, x: Array) -> tuple[Array, Array]:
+    """The unit fields, as (fields, heads, points), and the last hidden layer, for one point in each column."""
+    h = _unit(w["projection"].T @ x)
+    for k in range(_depth(w)):
+        h = jax.nn.silu(w[f"kernel{k}"].T @ h + w[f"bias{k}"][:, None])
+    fields = w["field_kernel"].reshape(len(h), -1).T @ h + w["field_bias"].reshape(-1, 1)
+    return _unit(fields.reshape(*w["field_bias"].shape, -1)), h
+
+
+def features(w: Weights, hidden: Array) -> Array:
+    return jax.nn.softplus(w["feature_kernel"].T @ hidden + w["feature_bias"][:, None])
+
+
+def products(fields: Array, monomials: Sequence[Sequence[int]]) -> list[Array]:
+    f = list(fields)
+    return [(f[a] * f[b]) * (f[c] * f[d]) for a, b, c, d in monomials]
+
+
+def _unit(vectors: Array) -> Array:
+    return vectors * jax.lax.rsqrt(jnp.maximum((vectors * vectors).sum(axis=0), 1e-12))
+
+
+def _depth(w: Weights) -> int:
+    return sum(name.startswith("kernel") for name in w)
+
+
+@lru_cache(maxsize=16)
+def _compiled(monomials: tuple[tuple[int, ...], ...]) -> Blockwise:
+    def outputs(w: Weights, x: Array) -> Array:
+        fields, hidden = proposals(w, x)
+        terms = zip(w["coefficients"].T @ x, products(fields, monomials), strict=True)
+        lowest = reduce(jnp.add, (weight * product for weight, product in terms)).min(axis=0)
+        g = features(w, hidden)
+        deviations = w["deviation_kernel"].T @ g + w["deviation_bias"][:, None]
+        return jnp.concatenate([jnp.stack([lowest, lowest - w["excess"] @ g]), deviations])
+
+    return Blockwise(outputs, 256)

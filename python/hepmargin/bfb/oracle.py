@@ -1,0 +1,108 @@
+"""The fast oracle: a bank of witnesses rejects most points, and the rest are minimised together."""
+
+import os
+from dataclasses import dataclass
+
+import numpy as np
+
+from hepmargin.bfb.archive import read_archive, write_archive
+from hepmargin.bfb.arrays import Booleans, Floats
+from hepmargin.bfb.bank import Bank
+from hepmargin.bfb.options import require_seed, require_whole
+from hepmargin.bfb.points import Points, PointsLike
+from hepmargin.bfb.potentials import Potential, require_potential
+from hepmargin.bfb.search import Search
+from hepmargin.bfb.streaming import for_slices
+
+MAX_RESTARTS = 2000
+
+_SCREENED_ROWS = 32768
+_SEARCHED_STARTS = 65536
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Which points are bounded from below, and why the others are not."""
+
+    bounded: Booleans
+    witness: Floats  # a unit field with V ≤ 0 for each point that is not bounded, and NaN for each that is
+
+
+@dataclass(frozen=True)
+class Minimum:
+    """The lowest value of the quartic potential on the unit sphere of fields, for each point at unit length."""
+
+    margin: Floats  # positive means bounded from below
+    field: Floats  # where it is reached
+
+
+class Oracle:
+    """Labels points by minimising. `restarts` is the most starts that a point gets: by default 4 per unfixed field."""
+
+    def __init__(self, potential: Potential, seed: int = 0, restarts: int | None = None) -> None:
+        require_seed(seed)
+        if restarts is not None:
+            require_whole("restarts", restarts, 1, MAX_RESTARTS)
+        self.potential, self.seed = require_potential(potential), int(seed)
+        self._search = Search(potential, restarts, seed)
+        self.bank = Bank(potential.quartic, self._search.guides)
+
+    @property
+    def restarts(self) -> int:
+        return int(self._search.restarts)
+
+    @property
+    def guides(self) -> Floats:
+        """The fields that searches start from, which are also the first of the bank."""
+        return self._search.guides
+
+    def label(self, points: PointsLike) -> Labels:
+        """A label for each point, and a witness for each that is rejected. New witnesses join the bank."""
+        given = Points(points, self.potential.couplings)
+        result = Labels(np.zeros(len(given), dtype=bool), np.empty((len(given), self.potential.n_fields)))
+
+        def screen(rows: slice) -> None:
+            bank = self.bank
+            found = bank.screen(given.unit(rows))
+            result.bounded[rows] = found < 0
+            bank.fields.take(found, axis=0, out=result.witness[rows], mode="clip")
+
+        def search(part: slice) -> None:
+            rows = survivors[part]
+            units = given.unit(rows)
+            margins, fields = self._search.lowest(units, sign_only=True)
+            result.bounded[rows] = bounded = margins > 0
+            result.witness[rows] = np.where(bounded[:, None], np.nan, fields)
+            self.bank = self.bank.grown(units[~bounded], fields[~bounded])
+
+        for_slices(len(given), _SCREENED_ROWS, screen)
+        survivors = np.flatnonzero(result.bounded)
+        for_slices(len(survivors), self._searched_rows, search)
+        return result
+
+    def minimise(self, points: PointsLike) -> Minimum:
+        given = Points(points, self.potential.couplings)
+        result = Minimum(np.empty(len(given)), np.empty((len(given), self.potential.n_fields)))
+
+        def search(rows: slice) -> None:
+            result.margin[rows], result.field[rows] = self._search.lowest(given.unit(rows))
+
+        for_slices(len(given), self._searched_rows, search)
+        return result
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the potential, the settings and the bank to one file."""
+        settings = {"seed": self.seed, "restarts": self.restarts}
+        write_archive(path, "oracle", {**self.potential.entries(), "settings": settings, "bank": self.bank.fields})
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> "Oracle":
+        with read_archive(path, "oracle") as archive:
+            potential, settings = Potential.from_archive(archive), archive.data("settings")
+            oracle = Oracle(potential, settings["seed"], settings["restarts"])
+            oracle.bank = Bank(potential.quartic, archive.array("bank", None, potential.n_fields))
+        return oracle
+
+    @property
+    def _searched_rows(self) -> int:
+        return _SEARCHED_STARTS // max(self.restarts, 32)
