@@ -4,6 +4,7 @@
 #include "hepmargin/core/Random.h"
 #include "hepmargin/stats/Significance.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -15,34 +16,35 @@ namespace {
 constexpr double kFewestInBin = 25;
 constexpr int kReplicates = 200;
 
-/// One classifier's events from the highest score to the lowest, to be binned under many sets of weights.
+/// Scored events from the highest score to the lowest, to be binned again and again with some left out or doubled.
 class Ranking {
 public:
-   Ranking(Values label, Values score, Values weight)
+   /// `score` may go through the events several times over.
+   Ranking(Values label, Values score, Values weight, unsigned bins) : fBins(bins)
    {
-      RocCurve{label, score, weight}; // checks the input
+      if (bins < 1)
+         throw InputError("The number of bins is 0. Give at least 1.");
       const Indices rising = SortedOrder(score);
       for (std::size_t i = rising.size(); i-- > 0;) {
-         const std::size_t event = rising[i];
+         const std::size_t event = rising[i] % label.size();
          const double w = weight.empty() ? 1 : weight[event];
-         fEntries.push_back({event, label[event] > 0 ? w : 0, label[event] > 0 ? 0 : w,
-                             i == 0 || score[rising[i - 1]] != score[event]});
+         fEntries.push_back({rising[i], label[event] > 0 ? w : 0, label[event] > 0 ? 0 : w,
+                             i == 0 || score[rising[i - 1]] != score[rising[i]]});
       }
    }
 
-   /// The expected significance when each event is taken `copies[event]` times.
-   double Significance(const std::vector<unsigned char> &copies, unsigned bins) const
+   /// The expected significance when each score is taken `copies` times.
+   double Significance(const std::vector<unsigned char> &copies, const Yield &total) const
    {
-      Yield total;
-      for (const Entry &entry : fEntries)
-         Add(total, entry, copies[entry.event]);
       const auto term = [](const Yield &bin) { return bin.s > 0 && bin.b > 0 ? std::pow(Ams(bin.s, bin.b, 0), 2) : 0; };
-
       double q = 0;
       Yield passed, binned;
       for (const Entry &entry : fEntries) {
-         Add(passed, entry, copies[entry.event]);
-         if (!entry.endsTie || (passed.s - binned.s) * bins < total.s)
+         const double times = copies[entry.place];
+         passed.s += times * entry.s;
+         passed.b += times * entry.b;
+         passed.b2 += times * entry.b * entry.b;
+         if ((passed.s - binned.s) * fBins < total.s * (1 - 1e-9) || !entry.endsTie)
             continue;
          if ((passed - binned).BackgroundEvents() < kFewestInBin || (total - passed).BackgroundEvents() < kFewestInBin)
             continue;
@@ -54,68 +56,84 @@ public:
 
 private:
    struct Entry {
-      std::size_t event;
+      std::size_t place;
       double s, b;
       bool endsTie;
    };
 
-   static void Add(Yield &yield, const Entry &entry, double copies)
-   {
-      yield.s += copies * entry.s;
-      yield.b += copies * entry.b;
-      yield.b2 += copies * entry.b * entry.b;
-   }
-
    std::vector<Entry> fEntries;
+   unsigned fBins;
 };
 
-/// The expected significance of each classifier: for the sample itself, and then for replicates that they share.
-/// A replicate takes each event twice or not at all, which varies a sum as much as a new sample would.
-std::vector<std::vector<double>> Replicates(Values label, std::vector<Values> scores, Values weight, unsigned bins)
+/// Each score's place among all, with ties at the middle of theirs.
+std::vector<double> Ranks(Values score)
 {
-   if (bins < 1)
-      throw InputError("The number of bins is 0. Give at least 1.");
-   std::vector<std::vector<double>> results;
-   for (const Values score : scores) {
-      const Ranking ranking(label, score, weight);
-      std::vector<unsigned char> copies(label.size(), 1);
-      Random random(0);
-      auto &values = results.emplace_back();
-      for (int replicate = 0; replicate <= kReplicates; ++replicate) {
-         values.push_back(ranking.Significance(copies, bins));
-         for (auto &count : copies)
-            count = random.Bits() & 2;
-      }
+   const Indices rising = SortedOrder(score);
+   std::vector<double> ranks(score.size());
+   for (std::size_t begin = 0, end = 0; begin < rising.size(); begin = end) {
+      while (end < rising.size() && score[rising[end]] == score[rising[begin]])
+         ++end;
+      for (std::size_t i = begin; i < end; ++i)
+         ranks[rising[i]] = begin + end;
    }
-   return results;
+   return ranks;
 }
 
-Estimate Summary(const std::vector<double> &replicates)
+/// The spread of the difference between two equally good classifiers. Each replicate lets them trade the ranks of a
+/// random half of the events. Resampling the events would not do: it counts the noise within a bin up to three times.
+double SpreadOfDifference(Values label, Values first, Values second, Values weight, unsigned bins)
 {
-   double mean = 0, squares = 0;
-   for (int i = 1; i <= kReplicates; ++i)
-      mean += replicates[i] / kReplicates;
-   for (int i = 1; i <= kReplicates; ++i)
-      squares += std::pow(replicates[i] - mean, 2);
-   return {replicates[0], std::sqrt(squares / (kReplicates - 1))};
+   const Yield total = RocCurve(label, first, weight).Total();
+   std::vector<double> ranks = Ranks(first);
+   std::ranges::copy(Ranks(second), std::back_inserter(ranks));
+   const Ranking both(label, ranks, weight, bins);
+   const std::size_t events = label.size();
+   std::vector<unsigned char> one(2 * events), other(2 * events);
+   Random random(0);
+   double squares = 0;
+   for (int replicate = 0; replicate < kReplicates; ++replicate) {
+      for (std::size_t i = 0; i < events; ++i) {
+         one[i] = other[events + i] = random.Bits() & 1;
+         other[i] = one[events + i] = !one[i];
+      }
+      squares += std::pow(both.Significance(one, total) - both.Significance(other, total), 2);
+   }
+   return std::sqrt(squares / kReplicates);
 }
 
 } // namespace
 
 Estimate ExpectedSignificance(Values label, Values score, Values weight, unsigned bins)
 {
-   return Summary(Replicates(label, {score}, weight, bins)[0]);
+   const Yield total = RocCurve(label, score, weight).Total();
+   const Ranking ranking(label, score, weight, bins);
+   std::vector<unsigned char> copies(label.size(), 1);
+   const double value = ranking.Significance(copies, total);
+
+   // A replicate takes each event twice or not at all, which varies a sum as much as a new sample would.
+   Random random(0);
+   double mean = 0, meanSquare = 0;
+   for (int replicate = 0; replicate < kReplicates; ++replicate) {
+      Yield taken;
+      for (std::size_t i = 0; i < copies.size(); ++i) {
+         copies[i] = random.Bits() & 2;
+         const double w = weight.empty() ? 1 : weight[i], s = w * (label[i] > 0), b = w - s;
+         taken = {taken.s + copies[i] * s, taken.b + copies[i] * b, 0, taken.b2 + copies[i] * b * b};
+      }
+      const double shift = ranking.Significance(copies, taken) - value;
+      mean += shift / kReplicates;
+      meanSquare += shift * shift / kReplicates;
+   }
+   return {value, std::sqrt(std::max(meanSquare - mean * mean, 0.0))};
 }
 
 Comparison CompareClassifiers(Values label, Values first, Values second, Values weight, unsigned bins)
 {
-   const auto both = Replicates(label, {first, second}, weight, bins);
-   std::vector<double> differences(kReplicates + 1);
-   for (int i = 0; i <= kReplicates; ++i)
-      differences[i] = both[0][i] - both[1][i];
-   const Estimate difference = Summary(differences);
-   const double z = difference.error > 0 ? difference.value / difference.error : 0;
-   return {Summary(both[0]), Summary(both[1]), difference, {z, std::erfc(std::abs(z) / std::numbers::sqrt2)}};
+   const Estimate one = ExpectedSignificance(label, first, weight, bins);
+   const Estimate other = ExpectedSignificance(label, second, weight, bins);
+   const Estimate difference{one.value - other.value, SpreadOfDifference(label, first, second, weight, bins)};
+   const double z = difference.error > 1e-9 * one.value ? difference.value / difference.error : 0;
+   return {one, other, difference, {z, std::erfc(std::abs(z) / std::numbers::sqrt2)}};
 }
 
 } // namespace HepMargin::Stats
