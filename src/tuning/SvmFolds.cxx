@@ -75,6 +75,7 @@ SvmFolds::SvmFolds(const Svm::Sample &sample, const Svm::Options &options, const
       part.weights = fold.weights;
       fold.prepared = Svm::Prepare(part, options);
    });
+   fMeanCost = Scales(options).meanCost;
 }
 
 unsigned SvmFolds::ThreadsPerFold() const
@@ -99,7 +100,7 @@ Stats::Estimate SvmFolds::Evaluate(const std::function<Svm::Options(std::size_t)
       Fold &fold = fFolds[index];
       Svm::Options trial = options(index);
       trial.threads = ThreadsPerFold();
-      trial.tolerance = std::max(trial.tolerance, kTrialTolerance * std::min(trial.cost, 1.0));
+      trial.tolerance = std::max(trial.tolerance, kTrialTolerance * std::min(trial.cost * fMeanCost, 1.0));
       trial.maxIterations = trial.maxIterations.value_or(kTrialStepsPerEvent);
       try {
          if (stopped)
@@ -150,11 +151,13 @@ std::vector<double> SvmFolds::Variances() const
    return variances;
 }
 
-double SvmFolds::NaturalWidth() const
+SampleScales SvmFolds::Scales(const Svm::Options &options) const
 {
    const auto variances = Variances();
    const double sum = std::reduce(variances.begin(), variances.end());
-   return 1 / (sum > 0 ? sum : variances.size());
+   const auto &costs = fFolds[0].prepared.costs;
+   return {1 / (sum > 0 && !options.scale ? sum : variances.size()),
+           options.balance ? 1 : std::reduce(costs.begin(), costs.end()) / costs.size()};
 }
 
 std::vector<std::vector<double>> SvmFolds::Relevance()

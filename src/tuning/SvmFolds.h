@@ -2,6 +2,7 @@
 
 #include "hepmargin/core/Threads.h"
 #include "hepmargin/stats/OutOfFold.h"
+#include "hepmargin/tuning/SvmSpace.h"
 #include "hepmargin/tuning/SvmTuning.h"
 
 #include <deque>
@@ -23,8 +24,7 @@ public:
    /// For each fold, how much the best model so far depends on each variable, per unit of that variable's variance.
    std::vector<std::vector<double>> Relevance();
 
-   /// 1 / the summed variance of the variables as the kernel sees them: a Gamma that suits the sample.
-   double NaturalWidth() const;
+   SampleScales Scales(const Svm::Options &options) const;
 
 private:
    struct Fold {
@@ -45,6 +45,7 @@ private:
    Stats::Splits fSplits;
    std::deque<Fold> fFolds;
    Team fTeam;
+   double fMeanCost = 1;
    std::optional<double> fBest;
 };
 

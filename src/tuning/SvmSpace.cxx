@@ -13,8 +13,9 @@ namespace HepMargin::Tuning {
 namespace {
 
 /// Every parameter that has an effect on this kernel, with its default range.
-std::vector<Parameter> Tunable(const Svm::Options &options, double width)
+std::vector<Parameter> Tunable(const Svm::Options &options, SampleScales scales)
 {
+   const double width = scales.width;
    const bool listed = EqualIgnoringCase(options.kernel, "Sum") || EqualIgnoringCase(options.kernel, "Prod");
    const auto terms = Svm::ParseKernel(listed ? options.kernelList : options.kernel);
    const auto has = [&](int Svm::KernelTerm::*factor) {
@@ -26,12 +27,14 @@ std::vector<Parameter> Tunable(const Svm::Options &options, double width)
    const double gamma = options.gamma.value_or(width);
    const auto &list = options.gammaList;
 
-   // A polynomial's values grow with its order, so it wants a far smaller C, and is slow with a large one.
+   // The start is the user's C, unless the weights or the size of a polynomial's values put that far off.
    const bool polynomial = has(&Svm::KernelTerm::polynomial), bounded = !polynomial && !has(&Svm::KernelTerm::linear);
-   const double cost = options.cost,
-                start = polynomial ? cost * std::min(1.0, std::pow(width, options.order - 1)) : cost;
+   const double natural =
+      (bounded ? 1 : std::min(1.0, 10 * std::pow(width, polynomial ? options.order : 1))) / scales.meanCost;
+   const double ratio = options.cost / natural,
+                start = ratio > 1e-2 && ratio < (bounded ? 1e3 : 5) ? options.cost : natural;
    std::vector<Parameter> space{
-      {"C", start / (bounded ? 100 : 1000), start * (bounded ? 1000 : 100), start, Scale::kLogarithmic, 6, false}};
+      {"C", natural / (bounded ? 100 : 1000), natural * (bounded ? 1000 : 100), start, Scale::kLogarithmic, 6, false}};
    if (has(&Svm::KernelTerm::rbf))
       space.push_back(widths("Gamma", gamma));
    if (has(&Svm::KernelTerm::multiGauss))
@@ -63,9 +66,9 @@ void SetRange(Parameter &parameter, std::string range)
 
 } // namespace
 
-std::vector<Parameter> SvmSpace(const Svm::Options &options, double width, bool regression)
+std::vector<Parameter> SvmSpace(const Svm::Options &options, SampleScales scales, bool regression)
 {
-   std::vector<Parameter> tunable = Tunable(options, width), space;
+   std::vector<Parameter> tunable = Tunable(options, scales), space;
    if (options.tune.empty() || EqualIgnoringCase(options.tune, "All"))
       return tunable;
    if (regression) // in the target's units, so only the user can give its range

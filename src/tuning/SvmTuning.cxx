@@ -33,8 +33,7 @@ class Stages {
 public:
    Stages(const Svm::Sample &sample, const Svm::Options &options, const SvmControl &control)
       : fOptions(options), fControl(control), fFolds(sample, options, control),
-        fSpace(SvmSpace(options, options.scale ? 1.0 / sample.events.columns : fFolds.NaturalWidth(),
-                        sample.IsRegression())),
+        fSpace(SvmSpace(options, fFolds.Scales(options), sample.IsRegression())),
         fRelevance(fFolds.Count(), options.MakeKernel(sample.variables).gammas)
    {
       fResult.merit = fFolds.Merit().Name();

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from hepmargin import validation
+from hepmargin import svm, validation
 from hepmargin.errors import InputError
 
 
@@ -71,6 +71,15 @@ def test_folds_of_ids_never_change():
     X, y, _ = sample(100)
     fold = validation.cross_validate(GaussianNB(), X, y, event_id=np.arange(100)).fold
     assert fold.tolist() == [scramble(one ^ 0xE220A8397B1DCDAF) % 5 for one in range(100)]
+
+
+def test_scikit_learns_splitters_and_columns_from_uproot():
+    X, y, _ = sample()
+    splitter = model_selection.StratifiedKFold(3, shuffle=True, random_state=0)
+    found = validation.cross_validate(svm.SVC(), {"a": X[:, 0], "b c": X[:, 1]}, y, folds=splitter)
+    expected = model_selection.cross_val_score(svm.SVC(), X[:, :2], y, scoring="roc_auc", cv=splitter)
+    np.testing.assert_allclose(found.fold_auc, expected)
+    assert found.estimators[0].feature_names_in_.tolist() == ["a", "b c"]
 
 
 def test_repeats_average_the_scores_of_independent_deals():
@@ -185,6 +194,7 @@ def test_jackknife_error_of_a_steady_model_is_the_statistical_error():
         ({"X": np.zeros((5, 3))}, "5 rows of X for 600 labels"),
         ({"sample_weight": np.zeros(600)}, "sum to 0"),
         ({"folds": 1}, "at least 2 folds"),
+        ({"folds": model_selection.ShuffleSplit()}, "each event once"),
         ({"folds": 2.5}, "whole number"),
         ({"folds": validation.LeavePOut(3)}, "at most 100000"),
         ({"folds": validation.HoldOut(1)}, "between 0 and 1"),

@@ -88,6 +88,15 @@ def test_multi_gaussian_starts_as_rbf_and_drops_useless_variables():
     assert held_out_auc(multi.estimator, noise_variables=10) > held_out_auc(rbf.estimator, noise_variables=10) + 0.02
 
 
+def test_thirty_widths_do_no_worse_than_one_on_higgs_events(higgs):
+    train, test = slice(0, None, 2), slice(1, None, 2)
+    aucs = []
+    for kernel in "rbf", "multigauss":
+        model = validation.tune(svm.SVC(kernel=kernel), higgs.all[train], higgs.y[train], higgs.w[train]).estimator
+        aucs.append(roc_auc_score(higgs.y[test], model.decision_function(higgs.all[test]), sample_weight=higgs.w[test]))
+    assert aucs[1] > aucs[0] - 0.002 > 0.9
+
+
 @pytest.mark.parametrize(
     ("kernel", "names"),
     [
@@ -109,6 +118,15 @@ def test_other_figures_with_negative_weights(merit):
     X, y = ring(1000)
     w = np.where(y, 0.2, 10) * np.where(np.arange(1000) % 11, 1, -1)
     assert held_out_auc(validation.tune(svm.SVC(gamma=50), X, y, w, merit=merit).estimator) > 0.92
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "poly"])
+def test_the_ranges_follow_the_units_of_variables_and_weights(kernel):
+    X, y = ring()
+    found = validation.tune(svm.SVC(kernel=kernel, scale=False, class_weight=None), 10 * X, y, np.full(len(y), 1e-7))
+    X, y = ring(2000, seed=1)
+    assert roc_auc_score(y, found.estimator.decision_function(10 * X)) > 0.93
+    assert kernel == "poly" or 1e-2 <= 1e-7 * found.params["C"] <= 1e3
 
 
 def test_regression_and_more_classes():

@@ -11,7 +11,7 @@ from hepmargin import stats
 from hepmargin.errors import InputError
 from hepmargin.stats.columns import Floats, Integers, core
 from hepmargin.validation.folds import Folds, LeavePOut, id_column, make_splits
-from hepmargin.validation.task import Task, score_events
+from hepmargin.validation.task import Task, as_table, score_events
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class CrossValidation:
         """Score events with the average of the folds. One whose id was in the sample gets the fold that held it out."""
         if not self.estimators:
             raise InputError("Leave-p-out keeps no models to apply. Use k folds.")
-        X = X if hasattr(X, "shape") else np.asarray(X)
+        X = as_table(X)
         ids = id_column(event_id)
         fold = np.full(X.shape[0], -1)
         if len(ids):
@@ -112,8 +112,8 @@ def cross_validate(
 ) -> CrossValidation:
     """Fit a copy of the estimator to each fold's training events, and score the events that it did not see.
 
-    `folds` is a number, a `KFold`, `HoldOut` or `LeavePOut`, or each event's own fold. With `event_id`, an event's
-    fold depends on its id alone; otherwise folds are stratified and come from `seed`.
+    `folds` is a number, a `KFold`, `HoldOut` or `LeavePOut`, scikit-learn's k-fold splitters, or each event's own
+    fold. With `event_id`, an event's fold depends on its id alone; otherwise folds are stratified and come from `seed`.
     """
     task = Task(estimator, X, y, sample_weight, event_id)
     splits = make_splits(folds, task.classes, seed, task.ids)

@@ -59,6 +59,16 @@ def id_column(event_id: ArrayLike | None) -> Ids:
     )
 
 
+def _partition(splitter: Any, classes: Floats, ids: Ids) -> NDArray[np.int64]:
+    """Each event's fold according to one of scikit-learn's splitters."""
+    fold = np.full(len(classes), -1)
+    for number, (train, test) in enumerate(splitter.split(classes, classes, *([ids] if len(ids) else []))):
+        if np.any(fold[test] >= 0) or len(train) + len(test) != len(fold):
+            raise InputError(f"{splitter!r} does not test each event once. Use hepmargin's KFold or HoldOut.")
+        fold[test] = number
+    return fold
+
+
 def make_splits(folds: Folds, classes: Floats, seed: int, ids: Ids, *, inner: bool = False) -> Any:
     """`inner` deals ids in another way than an enclosing cross-validation does, which would leave a fold empty."""
     seed = count(seed, "seed", bits=64)
@@ -66,6 +76,8 @@ def make_splits(folds: Folds, classes: Floats, seed: int, ids: Ids, *, inner: bo
         return core.Splits.hold_out(classes, float(folds.test_fraction), seed, ids, inner * 2**32)
     if isinstance(folds, LeavePOut):
         return core.Splits.leave_out(classes, count(folds.p, "p"), ids)
+    if hasattr(folds, "get_n_splits"):
+        folds = _partition(folds, classes, ids)
     if not isinstance(folds, KFold) and np.ndim(folds) > 0:
         given = fold_column(folds)
         splits = core.Splits.given(classes, given)

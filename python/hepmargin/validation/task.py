@@ -15,6 +15,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from hepmargin.errors import InputError
 from hepmargin.stats.columns import Floats, column, core, encode, one_dimensional, weight_column
+from hepmargin.svm.columns import named_columns
 from hepmargin.validation.folds import id_column
 
 type Rows = NDArray[np.uint64]
@@ -32,6 +33,14 @@ def _keyword(estimator: Any, name: str) -> str | None:
     wrapped = getattr(estimator, "estimator", None) or getattr(estimator, "regressor", None)
     passes_on = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
     return _keyword(wrapped, name) if passes_on and wrapped is not None else None
+
+
+def as_table(X: Any) -> Any:
+    """Something whose rows can be picked. Named columns without a shape, as uproot gives them, become records."""
+    if hasattr(X, "shape"):
+        return X
+    matrix, names = named_columns(X)
+    return np.rec.fromarrays(matrix.T, dtype=[(name, np.float64) for name in names]) if names else np.asarray(X)
 
 
 def check_params(estimator: Any, names: Iterable[str]) -> None:
@@ -63,7 +72,7 @@ class Task:
     ) -> None:
         if isinstance(estimator, type) or not all(hasattr(estimator, name) for name in ("fit", "get_params")):
             raise InputError(f"{estimator!r} is not a scikit-learn estimator. Give one, such as svm.SVC().")
-        self.X = X if hasattr(X, "shape") else np.asarray(X)
+        self.X = as_table(X)
         self.y = one_dimensional(np.asarray(y), "labels")
         self.weights = weight_column(weights)
         self.ids = id_column(event_id)
