@@ -137,6 +137,8 @@ std::vector<CrossValidationResult> CrossValidation::State::Run(const Booking &bo
       const Stats::Split split = splits.At(index);
       const Booking ofFold{booking.method, booking.title + (ensemble ? Text("_fold", index + 1) : ""), booking.options};
       FoldTrainer trained(job, loader, problem.analysis, ofFold, problem.events, split.train, keep);
+      if (output && index == 0)
+         trained.WriteTuning(Folder(), ofFold.title);
       const Stats::Indices revisited = splits.Revisited(index);
       const auto unseen = trained.Score(split.test), seen = trained.Score(revisited);
       for (std::size_t k = 0; k < outputs; ++k) {
@@ -158,15 +160,18 @@ std::vector<CrossValidationResult> CrossValidation::State::Run(const Booking &bo
    std::vector<CrossValidationResult> found;
    for (std::size_t k = 0; k < outputs; ++k) {
       const auto &truth = problem.truth[k];
-      const Stats::OutOfFold summary = Stats::Summarise(truth, problem.weight, splits, testScores[k], merit);
-      found.push_back({summary, booking.title + problem.outputs[k], merit.Name(), mainFile, truth, problem.weight,
-                       trainScores[k],
-                       Stats::TestGeneralisation(truth, trainScores[k], summary.score, problem.weight,
-                                                 options.confidence, problem.IsRegression()),
-                       std::nullopt});
+      auto &result = found.emplace_back(Stats::Summarise(truth, problem.weight, splits, testScores[k], merit));
+      result.title = booking.title + problem.outputs[k];
+      result.meritName = merit.Name();
+      result.weightFile = mainFile;
+      result.truth = truth;
+      result.weight = problem.weight;
+      result.trainScore = trainScores[k];
+      result.verdict = Stats::TestGeneralisation(truth, result.trainScore, result.score, result.weight,
+                                                 options.confidence, problem.IsRegression());
       if (ensemble && !problem.IsRegression())
-         found.back().ams = Stats::OutOfFoldCut(truth, summary.score, problem.weight, summary.fold,
-                                                Stats::Merit("AMS").AsSignificance());
+         result.ams =
+            Stats::OutOfFoldCut(truth, result.score, result.weight, result.fold, Stats::Merit("AMS").AsSignificance());
    }
    return found;
 }

@@ -118,7 +118,7 @@ FoldTrainer::FoldTrainer(const std::string &job, TMVA::DataLoader &loader, Types
       fFactory =
          std::make_unique<TMVA::Factory>(job, Text("Silent:!Color:!DrawProgressBar:!ROC:AnalysisType=", Name(analysis),
                                                    keep ? ":" : ":!", "ModelPersistence"));
-      fMethod = fFactory->BookMethod(&loader, booking.method.c_str(), booking.title, booking.options);
+      fMethod = fTrained = fFactory->BookMethod(&loader, booking.method.c_str(), booking.title, booking.options);
       if (!fMethod)
          throw InputError("The method ", booking.method, " cannot do ", Name(analysis), " on this sample.");
       if (keep) { // an earlier run's file must not pass for this one's
@@ -136,6 +136,15 @@ FoldTrainer::FoldTrainer(const std::string &job, TMVA::DataLoader &loader, Types
       throw InputError("TMVA cannot train ", booking.title, " with the options \"", booking.options, "\" (",
                        error.what(), "). Its message above says why.");
    }
+}
+
+void FoldTrainer::WriteTuning(TDirectory &parent, const std::string &name)
+{
+   if (fTrained->GetMethodTypeName() != "KernelSVM")
+      return;
+   fTrained->SetBaseDir(parent.mkdir(name.c_str(), "", true));
+   fTrained->SetSilentFile(false);
+   fTrained->WriteMonitoringHistosToFile();
 }
 
 std::vector<std::vector<double>> FoldTrainer::Score(const Stats::Indices &chosen)

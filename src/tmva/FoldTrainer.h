@@ -29,6 +29,9 @@ public:
    /// For each output of the method, its value for each of the chosen events.
    std::vector<std::vector<double>> Score(const Stats::Indices &chosen);
 
+   /// Writes the search of a KernelSVM that has tuned itself to a folder of this name.
+   void WriteTuning(TDirectory &parent, const std::string &name);
+
    std::string Type() const { return fMethod->GetMethodTypeName().Data(); }
    std::string WeightFile() const { return fMethod->GetWeightFileName().Data(); }
 
@@ -56,7 +59,7 @@ private:
    Loan fLoan;
    std::unique_ptr<TMVA::Factory> fFactory;
    std::unique_ptr<TMVA::MethodBase> fReread;
-   TMVA::MethodBase *fMethod = nullptr;
+   TMVA::MethodBase *fTrained = nullptr, *fMethod = nullptr;
 };
 
 /// The weights of all events of the cross-validation that is now training, summed by class; else empty. A method that

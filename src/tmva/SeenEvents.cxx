@@ -40,8 +40,8 @@ SeenEvents::SeenEvents(const std::vector<TMVA::Event> &events, Stats::EventIds i
       for (const TMVA::Event &event : events)
          variance += std::pow(event.GetValue(k) - mean, 2) / events.size();
       const double spread = std::sqrt(variance) + kTolerance * std::abs(mean);
-      for (double &factor : fFactors.emplace_back())
-         factor = (random.Below(2) ? 1 : -1) * (1 + random.Uniform()) / (spread > 0 ? spread : 1);
+      const double factor = (1 + random.Uniform()) / (spread > 0 ? spread : 1);
+      fFactors.push_back({factor, k % 2 ? -factor : factor});
    }
    for (std::size_t i = 0; i < events.size(); ++i)
       fRows.push_back({Sketch(events[i]), ids.empty() ? 0 : ids[i], {}});

@@ -56,7 +56,8 @@ class Events:
         if target:
             loader.AddTarget(target)
         for name, cut in (classes or {"Signal": "label==1", "Background": "label==0"}).items():
-            loader.AddTree(self.chain, name, 1.0, ROOT.TCut(cut))
+            loader.AddTree(self.chain, name)
+            loader.AddCut(ROOT.TCut(cut), name)
             loader.SetWeightExpression("w", name)
         loader.PrepareTrainingAndTestTree(ROOT.TCut(""), split)
         return loader
@@ -327,6 +328,19 @@ def test_tune_and_optimize_all_methods_agree_and_never_see_the_test_sample():
         event.SetVal(0, -event.GetValue(0))
     assert train(scrambled, {"m": ("KernelSVM", "Gamma=50")}, optimise=("ROCIntegral", "Minuit")) == tuned
     assert float(stored("m", "C")) == tuned["C"]
+
+
+def test_tuning_within_folds_is_nested_and_reaches_the_report():
+    events = Events(shift=0)
+    [result] = cross_validate(events.loader(), "NumFolds=3", "KernelSVM", "Tune=All:TuneFolds=3", "cv.root")
+    assert abs(result.merit.value - 0.5) < 2 * result.merit.error
+    assert [one["name"] for one in report.from_tmva("cv.root").figures["tuning"]] == ["m_fold1"]
+
+
+def test_a_weight_file_of_format_1_keeps_opening():
+    """Its two folds are Fisher discriminants, 1 + a and 2 + b, and it lists the events (1, 0) and (0, 1)."""
+    reader = Reader(Path(__file__).parent / "format_1" / "job_m.weights.xml")
+    assert reader([[1, 0], [0, 1], [4, 8]]).tolist() == [2, 3, 7.5]
 
 
 def test_stock_ranges_a_grid_and_a_significance():

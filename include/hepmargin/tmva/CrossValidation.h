@@ -23,6 +23,9 @@ namespace HepMargin {
 
 /// One method's outcome. A method with several targets or more than two classes has one for each.
 struct CrossValidationResult : Stats::OutOfFold {
+   // PyROOT prints pages of errors for an aggregate that has a base class.
+   explicit CrossValidationResult(Stats::OutOfFold summary = {}) : OutOfFold(std::move(summary)) {}
+
    std::string title;
    std::string meritName;  ///< AUC or RMSE
    std::string weightFile; ///< for TMVA::Reader; empty after leave-p-out

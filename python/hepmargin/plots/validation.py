@@ -9,7 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, NullLocator
 
 from hepmargin.plots.style import BLUE, GREY, RED
 
@@ -82,11 +82,13 @@ def inputs(drawn: Figure, variables: list[Json]) -> None:
     grid = drawn.add_gridspec(
         rows, INPUT_COLUMNS, left=0.02, right=0.98, top=1 - 0.45 / height, bottom=0.55 / height, hspace=0.36, wspace=0.1
     )
+    names = dict.fromkeys(name for variable in variables for name in variable["shapes"])
+    colours = {name: f"C{number}" for number, name in enumerate(names)}
     handles = {}
     for place, variable in enumerate(variables):
         axes = drawn.add_subplot(grid[place])
         for name, shape in variable["shapes"].items():
-            handles[name] = axes.stairs(shape["fraction"], variable["edges"], linewidth=1.5)
+            handles[name] = axes.stairs(shape["fraction"], variable["edges"], linewidth=1.5, color=colours[name])
         axes.set_xlabel(_literal(variable["name"], 32), fontsize=11, loc="center")
         axes.set_xlim(variable["edges"][0], variable["edges"][-1])
         axes.xaxis.set_major_locator(MaxNLocator(4, prune="both"))
@@ -106,8 +108,15 @@ def inputs(drawn: Figure, variables: list[Json]) -> None:
     drawn.legend(list(handles.values()), [_literal(name) for name in handles], loc="upper center", ncols=6)
 
 
-def _scale(values: Any) -> str:
-    return "log" if values.min() > 0 and values.max() > 12 * values.min() else "linear"
+def _logarithmic_if_wide(axes: Axes, name: str, values: Any) -> None:
+    """Makes the axis "x" or "y" logarithmic, with plain numbers, if the values span a factor of five."""
+    if not 0 < 5 * np.min(values) < np.max(values):
+        return
+    axes.set(**{f"{name}scale": "log"})
+    axis = getattr(axes, f"{name}axis")
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if np.max(values) < 300 * np.min(values) else (1,)))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter(NullFormatter())
 
 
 def landscape(drawn: Figure, search: Json) -> None:
@@ -123,7 +132,9 @@ def landscape(drawn: Figure, search: Json) -> None:
     # The colours resolve the better trials; the worst quarter share one.
     limits = (merit.min(), np.quantile(merit, 0.75)) if lower else (np.quantile(merit, 0.25), merit.max())
     dots = plane.scatter(x, y, c=merit, s=70, cmap="viridis_r" if lower else "viridis", vmin=limits[0], vmax=limits[1])
-    plane.set(xlabel=_literal(x_name), ylabel=_literal(y_name), xscale=_scale(x), yscale=_scale(y))
+    plane.set(xlabel=_literal(x_name), ylabel=_literal(y_name))
+    _logarithmic_if_wide(plane, "x", x)
+    _logarithmic_if_wide(plane, "y", y)
     drawn.colorbar(dots, ax=plane, extend="max" if lower else "min").minorticks_off()
 
     trials = np.arange(1, len(merit) + 1)
@@ -146,7 +157,10 @@ def jackknife(drawn: Figure, scan: Json) -> None:
         mean, error = np.array([scan[part], scan[f"{part}_error"]], float)[:, order]
         axes.fill_between(x[order], mean - error, mean + error, color=colour, alpha=0.18, linewidth=0)
         axes.plot(x[order], mean, "o-", color=colour, label=label)
-    axes.set(xlabel=_literal(scan["parameter"]), ylabel=scan["merit_name"], xscale=_scale(x))
+    axes.set(xlabel=_literal(scan["parameter"]), ylabel=scan["merit_name"])
+    _logarithmic_if_wide(axes, "y", scan["train"] + scan["validation"])
+    if np.max(x) > 20 * np.min(x):
+        _logarithmic_if_wide(axes, "x", x)
     if not numeric:
         axes.set_xticks(x, [_literal(str(value)) for value in scan["values"]])
     axes.margins(x=0.04)

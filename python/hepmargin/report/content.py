@@ -199,6 +199,9 @@ def describe(material: Material, confidence: float) -> Json:
         raise InputError(f"The confidence level is {confidence}. Give a fraction between 0 and 1, such as 0.95.")
     if not material.models:
         raise InputError("There is no model to report on. Give at least one.")
+    for name, scores in material.models.items():
+        if np.isnan(scores.test).all():
+            raise InputError(f"Every test score of {name} is NaN, so there is nothing to report on it.")
     notes = list(material.notes)
     if len(material.variables) > MOST_VARIABLES:
         notes.append(f"Only the first {MOST_VARIABLES} of {len(material.variables)} variables are drawn.")
