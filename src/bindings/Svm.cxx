@@ -52,6 +52,7 @@ void BindModel(nb::module_ &module)
                    [](const Model &model) { return HepMargin::ToNumPy(model.Data().supportClasses); })
       .def_prop_ro("status", &Model::FitStatus)
       .def("rank_variables", &RankVariables, WithoutGil())
+      .def("compress", &Compress, WithoutGil())
       .def("standalone_class", &StandaloneClass)
       .def("evaluate", [](const Model &model, const Matrix &events, bool decisions, unsigned threads,
                           const ProgressCallback &progress) {
@@ -92,6 +93,11 @@ void BindWeightFile(nb::module_ &module)
                          texts[option.name] = option.get(file.options);
                       return texts;
                    })
+      .def("with_model",
+           [](WeightFile file, const Model &model) {
+              file.model = model;
+              return file;
+           })
       .def("renamed", [](WeightFile file, const Names &variables) {
          ModelData data = file.model.Data();
          data.variables = variables;

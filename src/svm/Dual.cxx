@@ -22,6 +22,28 @@ std::uint64_t Key(double value, std::size_t position, std::uint64_t mask)
 
 } // namespace
 
+Dual::Dual(Problem problem) : fProblem(std::move(problem)), fBeta(fProblem.target.size()), fKinks(fBeta.size())
+{
+   for (std::size_t i = 0; i < fBeta.size(); ++i) {
+      gradient.push_back(-fProblem.target[i]);
+      Move(i, 0);
+   }
+}
+
+void Dual::Move(int i, double beta)
+{
+   const double epsilon = fProblem.epsilon;
+   beta = fBeta[i] = std::clamp(beta, fProblem.low[i], fProblem.high[i]);
+   fKinks[i].above = beta < fProblem.high[i] ? (beta < 0 ? -epsilon : epsilon) : kInfinity;
+   fKinks[i].below = beta > fProblem.low[i] ? (beta > 0 ? epsilon : -epsilon) : -kInfinity;
+}
+
+void Dual::SetBounds(std::vector<double> low, std::vector<double> high)
+{
+   fProblem.low = std::move(low);
+   fProblem.high = std::move(high);
+}
+
 Bracket Dual::Scan(std::span<const int> events) const
 {
    Bracket bracket;
@@ -33,13 +55,15 @@ Bracket Dual::Scan(std::span<const int> events) const
    return bracket;
 }
 
-std::vector<int> Dual::Select(std::span<const int> events, std::size_t size, std::span<const int> keep) const
+std::vector<int> Dual::Select(std::span<const int> events, std::size_t size, std::span<const int> keep,
+                              std::size_t most) const
 {
    std::vector<char> taken(events.size());
    std::size_t left = size;
+   std::ptrdiff_t kept = most;
    auto at = events.begin();
    for (const int i : keep)
-      if (IsFree(i) && left > size / 4) {
+      if (IsFree(i) && kept-- > 0) {
          at = std::find(at, events.end(), i);
          taken[at - events.begin()] = true;
          --left;

@@ -21,33 +21,54 @@ struct Problem {
 struct Bracket {
    double rise = std::numeric_limits<double>::infinity();
    double fall = -std::numeric_limits<double>::infinity();
-   std::size_t free = 0; ///< how many coefficients are neither 0 nor at a bound
+   std::size_t free = 0; ///< how many coefficients lie at neither a bound nor a kink
 
    double Gap() const { return fall - rise; }
    double Middle() const { return (fall + rise) / 2; }
 };
 
 /// A point of the dual problem.
-struct Dual : Problem {
+class Dual {
+public:
    static constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-   std::vector<double> beta;
-   std::vector<double> gradient; ///< Kβ − target
+   /// Starts at β = 0.
+   explicit Dual(Problem problem);
+
+   const Problem &Goal() const { return fProblem; }
+   const std::vector<double> &Beta() const { return fBeta; }
+   std::vector<double> gradient; ///< Kβ − target; whoever moves β keeps it true
+
+   /// Sets a coefficient to the nearest value within its bounds.
+   void Move(int i, double beta);
+   /// Leaves the coefficients as they are: Move each afterwards.
+   void SetBounds(std::vector<double> low, std::vector<double> high);
 
    /// The objective's slope just above β; +∞ where β cannot rise.
-   double Rise(int i) const { return beta[i] < high[i] ? gradient[i] + (beta[i] < 0 ? -epsilon : epsilon) : kInfinity; }
+   double Rise(int i) const { return gradient[i] + fKinks[i].above; }
    /// The objective's slope just below β; −∞ where β cannot fall.
-   double Fall(int i) const { return beta[i] > low[i] ? gradient[i] + (beta[i] > 0 ? epsilon : -epsilon) : -kInfinity; }
-   bool IsFree(int i) const { return (beta[i] != 0) & (beta[i] > low[i]) & (beta[i] < high[i]); }
+   double Fall(int i) const { return gradient[i] + fKinks[i].below; }
+   bool IsFree(int i) const { return fKinks[i].above == fKinks[i].below; }
 
    Bracket Scan(std::span<const int> events) const;
 
-   /// About `size` of the events, in their order: those that violate optimality most on either side, with the free
-   /// ones among `keep`.
-   std::vector<int> Select(std::span<const int> events, std::size_t size, std::span<const int> keep) const;
+   /// About `size` of the events, in their order: up to `most` of the free ones among `keep`, and then those that
+   /// violate optimality most on either side.
+   std::vector<int> Select(std::span<const int> events, std::size_t size, std::span<const int> keep,
+                           std::size_t most) const;
 
    /// As in libsvm: from the mean slope of the free events or, without any, from the middle of the bracket.
    double Intercept(std::span<const int> events) const;
+
+private:
+   /// What the bounds and epsilon add to the gradient on either side of β. Stored, so that scans need no branch.
+   struct Kink {
+      double above, below;
+   };
+
+   Problem fProblem;
+   std::vector<double> fBeta;
+   std::vector<Kink> fKinks;
 };
 
 } // namespace HepMargin::Svm

@@ -1,6 +1,9 @@
 #include "svm/MachineFit.h"
 
+#include "hepmargin/core/Error.h"
+#include "svm/BudgetSolver.h"
 #include "svm/Calibration.h"
+#include "svm/Redaction.h"
 #include "svm/Solver.h"
 
 #include <array>
@@ -34,7 +37,8 @@ struct Folds {
 };
 
 /// Fits without each fold in turn, on the way to the fit with all events, and returns the decisions of each.
-std::vector<std::vector<double>> FitFolds(const MachineTask &task, const Folds &folds, Solver &solver)
+template <class AnySolver>
+std::vector<std::vector<double>> FitFolds(const MachineTask &task, const Folds &folds, AnySolver &solver)
 {
    std::vector<std::vector<double>> decisions;
    for (std::size_t fold = 0; fold < folds.count; ++fold) {
@@ -84,27 +88,84 @@ std::int64_t MaxSteps(const Options &options, std::int64_t events)
    return options.maxIterations ? *options.maxIterations * events : std::max<std::int64_t>(1000 * events, 30'000'000);
 }
 
+template <class AnySolver>
+Machine Finish(const MachineTask &task, double tolerance, AnySolver &solver)
+{
+   const Folds folds(task);
+   const auto decisions = FitFolds(task, folds, solver);
+   Machine machine;
+   machine.status = solver.Solve(tolerance);
+   machine.intercept = solver.Intercept();
+   SetSupport(machine, solver.Coefficients());
+   if (folds.count)
+      machine.sigmoid = CalibrateOnFolds(task, folds, decisions, solver.Decisions());
+   return machine;
+}
+
+Machine FitExactly(const MachineTask &task, const Options &options, Job &job)
+{
+   const std::int64_t maxSteps = MaxSteps(options, task.features.rows);
+   Solver solver(task.embedding, task.features, task.problem, maxSteps, job);
+   if (!task.start.empty())
+      solver.Start(task.start);
+   else if (options.redact)
+      StartByRedaction(task, maxSteps, job, solver);
+   return Finish(task, options.tolerance, solver);
+}
+
 } // namespace
 
 Machine FitMachine(const MachineTask &task, const Options &options, Job &job)
 {
-   Solver solver(task.embedding, task.features, task.problem, MaxSteps(options, task.features.rows), job);
-   if (!task.start.empty())
-      solver.Start(task.start);
-   const Folds folds(task);
-   const auto decisions = FitFolds(task, folds, solver);
+   // Up to some multiple of the budget, an exact fit costs less than a budgeted one, and may well be small enough.
+   if (task.budget == 0 || task.features.rows <= 20 * task.budget)
+      if (Machine exact = FitExactly(task, options, job); task.budget == 0 || exact.support.size() <= task.budget)
+         return exact;
+   BudgetSolver solver(task.embedding, task.features, task.problem, task.budget, options.seed, job);
+   return Finish(task, options.tolerance, solver);
+}
 
-   Machine machine;
-   machine.status = solver.Solve(options.tolerance);
-   machine.intercept = solver.Intercept();
-   for (std::size_t i = 0; i < task.features.rows; ++i)
-      if (const double beta = solver.State().beta[i]; beta != 0) {
+void SetSupport(Machine &machine, std::span<const double> coefficients)
+{
+   machine.support.clear();
+   machine.coefficients.clear();
+   for (std::size_t i = 0; i < coefficients.size(); ++i)
+      if (coefficients[i] != 0) {
          machine.support.push_back(i);
-         machine.coefficients.push_back(beta);
+         machine.coefficients.push_back(coefficients[i]);
       }
-   if (folds.count)
-      machine.sigmoid = CalibrateOnFolds(task, folds, decisions, solver.Decisions());
-   return machine;
+}
+
+std::size_t BudgetPerMachine(std::size_t maxSupportVectors, std::size_t machines)
+{
+   if (maxSupportVectors < machines)
+      throw InputError("MaxSupportVectors=", maxSupportVectors, " cannot be used. Give at least ", machines,
+                       ": one for each pair of classes, or each target.");
+   return maxSupportVectors / machines;
+}
+
+std::vector<int> GatherSupport(ModelData &model, TableView events, std::span<const int> labels)
+{
+   std::vector<int> place(events.rows, -1), used;
+   for (const Machine &machine : model.machines)
+      for (const int event : machine.support)
+         place[event] = 0;
+   const auto label = [&](int event) { return model.classes ? labels[event] : 0; };
+   std::ranges::copy_if(Indices(events.rows), std::back_inserter(used), [&](int event) { return place[event] == 0; });
+   std::ranges::stable_sort(used, {}, label);
+   model.supportVectors = SelectRows(events, used);
+   model.supportClasses.clear();
+   for (const int event : used) {
+      place[event] = model.supportClasses.size();
+      model.supportClasses.push_back(label(event));
+   }
+   for (Machine &machine : model.machines) {
+      std::vector<double> byPlace(used.size());
+      for (std::size_t n = 0; n < machine.support.size(); ++n)
+         byPlace[place[machine.support[n]]] = machine.coefficients[n];
+      SetSupport(machine, byPlace);
+   }
+   return used;
 }
 
 } // namespace HepMargin::Svm

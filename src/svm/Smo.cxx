@@ -1,4 +1,4 @@
-#include "svm/Smo.h"
+#include "svm/Subproblem.h"
 
 #include <algorithm>
 #include <limits>
@@ -72,7 +72,7 @@ std::int64_t Smo(Subproblem<T> &problem, double gap, std::int64_t maxSteps)
    const T *rowI = problem.matrix.data(), *rowJ = rowI;
    double step = 0;
    std::int64_t steps = 0;
-   for (; steps < maxSteps; ++steps) {
+   for (;; ++steps) {
       // Apply the last step, and find i: the coefficient that gains most by rising.
       Largest<T> steepest;
       const auto length = hn::Set(d, static_cast<T>(step));
@@ -83,7 +83,7 @@ std::int64_t Smo(Subproblem<T> &problem, double gap, std::int64_t maxSteps)
          steepest.Next(hn::Sub(hn::Load(d, noRise + t), g));
       }
       const std::size_t i = steepest.Position();
-      if (noRise[i] != 0)
+      if (noRise[i] != 0 || steps == maxSteps)
          break;
 
       // Find j: the partner whose fall lowers the objective most.
@@ -113,6 +113,7 @@ std::int64_t Smo(Subproblem<T> &problem, double gap, std::int64_t maxSteps)
       mark(i);
       mark(j);
    }
+   std::copy_n(gradient, size, problem.gradient.begin());
    return steps;
 }
 

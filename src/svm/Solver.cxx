@@ -1,6 +1,7 @@
 #include "svm/Solver.h"
 
 #include "hepmargin/core/Error.h"
+#include "svm/Momentum.h"
 
 #include <cmath>
 
@@ -8,20 +9,27 @@ namespace HepMargin::Svm {
 
 namespace {
 
-constexpr double kLeaf = 256, kMaxLeaf = 2048, kRatio = 4, kRho = 0.1, kRhoL = 0.1, kFree = 2, kFreeL = 2,
-                 kLeafSteps = 50;
+// All of these were set by timing the benchmark's tuning cases.
+
+/// Each level takes this share of the events of the one above.
+constexpr double kLevelShare = 0.4;
+
+/// The level below returns once it has cut the gap to this share.
+constexpr double kGapShare = 0.15;
+
+/// A subproblem holds the free coefficients and some more, within these limits. Beyond the second its matrix leaves the
+/// processor's cache, which pays only where SMO needs more than kHardSteps for each coefficient.
+constexpr std::size_t kLeastSubproblem = 192, kCachedSubproblem = 2048;
+constexpr std::int64_t kHardSteps = 15, kMostSteps = 400;
 
 } // namespace
 
 Solver::Solver(const Embedding &embedding, TableView features, Problem problem, std::int64_t maxSteps, Job &job)
-   : fEmbedding(embedding), fFeatures(features), fJob(job), fDual{std::move(problem), {}, {}},
-     fAll(Indices(features.rows)), fMaxSteps(maxSteps)
+   : fEmbedding(embedding), fFeatures(features), fJob(job), fDual(std::move(problem)), fAll(Indices(features.rows)),
+     fMaxSteps(maxSteps)
 {
-   fDual.beta.resize(fAll.size());
-   for (const int i : fAll) {
-      fDual.gradient.push_back(-fDual.target[i]);
+   for (const int i : fAll)
       fNorms.push_back(embedding.Norm(features[i]));
-   }
    const double noise = Noise();
    if (!(noise < 1e100))
       throw InputError("The kernel's values times C overflow. Use Scale=True, a lower Order or a lower C.");
@@ -42,7 +50,7 @@ double Solver::Noise() const
 {
    double terms = 0, norms = 0;
    for (const int i : fAll) {
-      const double term = std::max(fDual.high[i], -fDual.low[i]) * fNorms[i];
+      const double term = std::max(fDual.Goal().high[i], -fDual.Goal().low[i]) * fNorms[i];
       terms += term * term;
       norms += fNorms[i];
    }
@@ -51,25 +59,24 @@ double Solver::Noise() const
 
 void Solver::Start(std::span<const double> beta)
 {
-   const std::vector<double> before = fDual.beta;
+   const std::vector<double> before = fDual.Beta();
    for (const int i : fAll)
-      fDual.beta[i] = std::clamp(beta[i], fDual.low[i], fDual.high[i]);
+      fDual.Move(i, beta[i]);
    Propagate(fAll, before, fAll);
    Rebalance();
 }
 
 void Solver::SetBounds(std::vector<double> low, std::vector<double> high)
 {
-   fDual.low = std::move(low);
-   fDual.high = std::move(high);
-   Start(fDual.beta);
+   fDual.SetBounds(std::move(low), std::move(high));
+   Start(fDual.Beta());
 }
 
 /// Restores Σβ = 0 with the coefficients that are cheapest to move.
 void Solver::Rebalance()
 {
    double excess = 0, size = 0;
-   for (const double beta : fDual.beta) {
+   for (const double beta : fDual.Beta()) {
       excess += beta;
       size += std::abs(beta);
    }
@@ -80,13 +87,13 @@ void Solver::Rebalance()
    for (const int i : fAll)
       order.emplace_back(lower ? -fDual.Fall(i) : fDual.Rise(i), i);
    std::ranges::make_heap(order, std::greater());
-   const std::vector<double> before = fDual.beta;
+   const std::vector<double> before = fDual.Beta();
    for (auto end = order.end(); excess != 0 && end != order.begin(); --end) {
       std::pop_heap(order.begin(), end, std::greater());
       const int i = end[-1].second;
       const double wanted = before[i] - excess;
-      fDual.beta[i] = std::clamp(wanted, fDual.low[i], fDual.high[i]);
-      excess = fDual.beta[i] - wanted;
+      fDual.Move(i, wanted);
+      excess = fDual.Beta()[i] - wanted;
    }
    Propagate(fAll, before, fAll);
 }
@@ -97,7 +104,7 @@ void Solver::Propagate(std::span<const int> moved, std::span<const double> befor
    std::vector<int> sources;
    std::vector<double> changes;
    for (std::size_t n = 0; n < moved.size(); ++n)
-      if (const double change = fDual.beta[moved[n]] - before[n]; change != 0) {
+      if (const double change = fDual.Beta()[moved[n]] - before[n]; change != 0) {
          sources.push_back(moved[n]);
          changes.push_back(change);
       }
@@ -118,19 +125,22 @@ void Solver::RunSubproblem(std::span<const int> events, double gap)
    for (std::size_t n = 0; n < events.size(); ++n) {
       // |β| is smooth on either side of 0, so each coefficient keeps to one side for the moment.
       const int i = events[n];
-      const double beta = fDual.beta[i];
-      const bool above = beta != 0 ? beta > 0 : fDual.low[i] == 0 || (fDual.high[i] > 0 && fDual.gradient[i] < middle);
+      const double beta = fDual.Beta()[i];
+      const bool above =
+         beta != 0 ? beta > 0 : fDual.Goal().low[i] == 0 || (fDual.Goal().high[i] > 0 && fDual.gradient[i] < middle);
       subproblem.beta[n] = beta;
-      subproblem.low[n] = above ? 0 : fDual.low[i];
-      subproblem.high[n] = above ? fDual.high[i] : 0;
-      subproblem.gradient[n] = fDual.gradient[i] - middle + (above ? fDual.epsilon : -fDual.epsilon);
+      subproblem.low[n] = above ? 0 : fDual.Goal().low[i];
+      subproblem.high[n] = above ? fDual.Goal().high[i] : 0;
+      subproblem.gradient[n] = fDual.gradient[i] - middle + (above ? fDual.Goal().epsilon : -fDual.Goal().epsilon);
    }
    const std::int64_t size = events.size();
-   const std::int64_t steps = RunSmo(subproblem, gap, std::min<std::int64_t>(kLeafSteps * size, fMaxSteps - fSteps));
+   const std::int64_t steps = SolveSubproblem(subproblem, gap, std::min(kMostSteps * size, fMaxSteps - fSteps));
    // Filling the matrix counts too, so that the limit on steps bounds the time.
    fSteps += std::max(steps, size / 4 + 1);
+   fHard = fHard || (events.size() >= kCachedSubproblem && steps > kHardSteps * size);
    for (std::size_t n = 0; n < events.size(); ++n)
-      fDual.beta[events[n]] = subproblem.beta[n];
+      if (subproblem.beta[n] != fDual.Beta()[events[n]])
+         fDual.Move(events[n], subproblem.beta[n]);
 }
 
 /// Improves `chosen` up to `gap`, by SMO or by a level below, and keeps the gradients of `events` true.
@@ -139,7 +149,7 @@ void Solver::Improve(std::span<const int> events, std::span<const int> chosen, d
    std::vector<double> before;
    before.reserve(chosen.size());
    for (const int i : chosen)
-      before.push_back(fDual.beta[i]);
+      before.push_back(fDual.Beta()[i]);
    if (directly) {
       fSingle ? RunSubproblem<float>(chosen, gap) : RunSubproblem<double>(chosen, gap);
       return Propagate(chosen, before, events);
@@ -153,32 +163,45 @@ void Solver::Improve(std::span<const int> events, std::span<const int> chosen, d
 
 void Solver::Descend(std::span<const int> events, double gap)
 {
+   Momentum momentum(fDual, events);
    std::vector<int> chosen;
-   while (!Exhausted()) {
+   for (std::size_t swept = 0; !Exhausted();) {
       const Bracket bracket = fDual.Scan(events);
       if (!(bracket.Gap() >= gap))
          return;
       fJob.status = {false, bracket.Gap(), fSteps};
       fJob.Tick();
 
-      const std::size_t leaf = std::clamp<std::size_t>(RoundUp(kFreeL * bracket.free, 64), kLeaf, kMaxLeaf);
-      std::size_t size = std::max<std::size_t>(events.size() / kRatio, kFree * bracket.free);
-      const bool directly = size < 2 * leaf || size > 0.7 * events.size();
-      if (directly)
-         size = leaf;
+      const std::size_t smallest = std::clamp(RoundUp(bracket.free * 13 / 10, Panel<float>::kGroup), kLeastSubproblem,
+                                              fHard ? Subproblem<float>::kMaxSize : kCachedSubproblem);
+      const std::size_t level = std::max<std::size_t>(kLevelShare * events.size(), 2 * bracket.free);
+      const bool directly = level < 2 * smallest || level > 0.7 * events.size();
+      const std::size_t size = directly ? smallest : level;
+      const bool holdsFree = bracket.free < 0.8 * size;
       if (size >= events.size())
          chosen.assign(events.begin(), events.end());
       else
-         chosen = fDual.Select(events, size, directly && bracket.free > size / 2 ? chosen : events);
-      Improve(events, chosen, std::max(0.8 * gap, (directly ? kRhoL : kRho) * bracket.Gap()), directly);
+         chosen = holdsFree ? fDual.Select(events, size, events, size) : fDual.Select(events, size, chosen, size / 2);
+      Improve(events, chosen, std::max(0.8 * gap, kGapShare * bracket.Gap()), directly);
+
+      if (!holdsFree && (swept += size) > bracket.free) {
+         momentum.EndSweep([&](std::span<const double> assumed) { Propagate(events, assumed, events); });
+         swept = 0;
+      }
    }
+}
+
+void Solver::Focus(std::span<const int> events, double gap)
+{
+   Improve(fAll, events, fSingle ? std::max(gap, Noise()) : gap, false);
 }
 
 void Solver::Approach(double gap)
 {
    std::vector<int> movable;
-   std::ranges::copy_if(fAll, std::back_inserter(movable), [&](int i) { return fDual.low[i] < fDual.high[i]; });
-   Improve(fAll, movable, fSingle ? std::max(gap, Noise()) : gap, false);
+   std::ranges::copy_if(fAll, std::back_inserter(movable),
+                        [&](int i) { return fDual.Goal().low[i] < fDual.Goal().high[i]; });
+   Focus(movable, gap);
 }
 
 /// Measures the error of the gradients on a few events. Where an error of that size could hide or fake a violation,
@@ -188,13 +211,13 @@ bool Solver::CorrectDrift(double tolerance)
    std::vector<int> support;
    std::vector<double> coefficients, exact(fAll.size());
    for (const int i : fAll)
-      if (fDual.beta[i] != 0) {
+      if (fDual.Beta()[i] != 0) {
          support.push_back(i);
-         coefficients.push_back(fDual.beta[i]);
+         coefficients.push_back(fDual.Beta()[i]);
       }
    const auto compute = [&](std::span<const int> events) {
       for (const int i : events)
-         exact[i] = -fDual.target[i];
+         exact[i] = -fDual.Goal().target[i];
       Space<double>().points.AddSums(support, coefficients, events, exact.data());
    };
 
@@ -237,7 +260,7 @@ std::vector<double> Solver::Decisions() const
    const double intercept = Intercept();
    std::vector<double> decisions;
    for (const int i : fAll)
-      decisions.push_back(fDual.gradient[i] + fDual.target[i] + intercept);
+      decisions.push_back(fDual.gradient[i] + fDual.Goal().target[i] + intercept);
    return decisions;
 }
 

@@ -2,7 +2,7 @@
 
 #include "svm/Dual.h"
 #include "svm/Points.h"
-#include "svm/Smo.h"
+#include "svm/Subproblem.h"
 
 #include <optional>
 #include <tuple>
@@ -29,10 +29,13 @@ public:
    /// Improves the solution until the gap is about `gap`, with no check of rounding errors.
    void Approach(double gap);
 
+   /// The same for some events, in ascending order, while the others stay as they are.
+   void Focus(std::span<const int> events, double gap);
+
    /// Improves the solution until the gap, free of rounding errors, is below `tolerance`.
    Status Solve(double tolerance);
 
-   const Dual &State() const { return fDual; }
+   const std::vector<double> &Coefficients() const { return fDual.Beta(); }
    double Intercept() const { return fDual.Intercept(fAll); }
    /// The decision function at every event.
    std::vector<double> Decisions() const;
@@ -64,6 +67,7 @@ private:
    std::vector<double> fNorms;
    std::tuple<std::optional<Workspace<float>>, std::optional<Workspace<double>>> fSpaces;
    bool fSingle = true;
+   bool fHard = false;
    double fDrift = 0; ///< the largest error of a gradient that was seen, over its event's norm
    std::int64_t fSteps = 0;
    std::int64_t fMaxSteps;

@@ -56,41 +56,15 @@ public:
          coefficient /= scaling.factor;
    }
 
-   /// Lists the support vectors by class and then by event, as libsvm does.
    Fit Finish()
    {
       const Sample &sample = fPrepared.sample;
-      std::vector<int> place(sample.events.rows, -1), events, classes;
-      for (const Machine &machine : fMachines)
-         for (const int event : machine.support)
-            place[event] = 0;
-      const auto label = [&](int event) { return sample.IsRegression() ? 0 : sample.labels[event]; };
-      std::ranges::copy_if(Indices(place.size()), std::back_inserter(events), [&](int i) { return place[i] == 0; });
-      std::ranges::stable_sort(events, {}, label);
-      for (const int event : events) {
-         place[event] = classes.size();
-         classes.push_back(label(event));
-      }
-      for (Machine &machine : fMachines) {
-         std::vector<double> byPlace(events.size());
-         for (std::size_t n = 0; n < machine.support.size(); ++n)
-            byPlace[place[machine.support[n]]] = machine.coefficients[n];
-         machine.support = Indices(events.size());
-         std::erase_if(machine.support, [&](int n) { return byPlace[n] == 0; });
-         std::erase(byPlace, 0.0);
-         machine.coefficients = byPlace;
-      }
+      ModelData model{sample.variables,    sample.classes.size(), {}, fPrepared.preprocessing, fKernel, {}, {},
+                      std::move(fMachines)};
+      const std::vector<int> events = GatherSupport(model, sample.events, sample.labels);
       if (fControl.warmStart)
          *fControl.warmStart = std::move(fSolutions);
-      return {Model({sample.variables,
-                     sample.classes.size(),
-                     {},
-                     fPrepared.preprocessing,
-                     fKernel,
-                     SelectRows(sample.events, events),
-                     classes,
-                     std::move(fMachines)}),
-              events, fPrepared.notes};
+      return {Model(std::move(model)), events, fPrepared.notes};
    }
 
 private:
@@ -101,20 +75,26 @@ private:
       const bool all = rows.size() == fPrepared.features.Rows();
       const Table subset = all ? Table() : SelectRows(fPrepared.features, rows);
       task.features = all ? fPrepared.features : subset;
+      const std::size_t classes = fPrepared.sample.classes.size();
+      if (fOptions.maxSupportVectors)
+         task.budget = BudgetPerMachine(*fOptions.maxSupportVectors,
+                                        classes ? classes * (classes - 1) / 2 : fPrepared.targets.Columns());
       if (fControl.warmStart && !fControl.warmStart->empty())
          for (const int row : rows)
             task.start.push_back(fControl.warmStart->at(fMachines.size()).at(fPrepared.EventOf(row)) * Cost(row));
 
       const Machine fitted = FitMachine(task, fOptions, fJob);
 
-      // Equal events were fitted as one. Each gets its share, and so stays within its own cost.
+      // Equal events were fitted as one. Each gets its share, and so stays within its own cost, unless
+      // support vectors are scarce.
       Machine &machine = fMachines.emplace_back(Machine{{}, {}, fitted.intercept, fitted.sigmoid, fitted.status});
       std::vector<double> &solution = fSolutions.emplace_back(fControl.warmStart ? fPrepared.sample.events.rows : 0);
       for (std::size_t n = 0; n < fitted.support.size(); ++n) {
          const int row = rows[fitted.support[n]];
-         for (int member = fPrepared.firstMember[row]; member < fPrepared.firstMember[row + 1]; ++member) {
+         const int first = fPrepared.firstMember[row];
+         for (int member = first; member < (task.budget ? first + 1 : fPrepared.firstMember[row + 1]); ++member) {
             machine.support.push_back(fPrepared.members[member]);
-            machine.coefficients.push_back(fitted.coefficients[n] * fPrepared.shares[member]);
+            machine.coefficients.push_back(fitted.coefficients[n] * (task.budget ? 1 : fPrepared.shares[member]));
             if (fControl.warmStart)
                solution[fPrepared.members[member]] = fitted.coefficients[n] / Cost(row);
          }

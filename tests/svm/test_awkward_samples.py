@@ -144,7 +144,7 @@ def test_a_wide_kernel_with_a_huge_cost():
 
 
 def test_a_hopeless_fit_ends_and_says_so():
-    events, labels = two_clouds(300)
+    events, labels = two_clouds(2000)
     with pytest.warns(ConvergenceWarning, match="has not converged"):
         model = svm.SVC("poly", degree=9, scale=False).fit(100 + 50 * events, labels)
     assert not model.converged_

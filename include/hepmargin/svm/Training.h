@@ -30,6 +30,10 @@ struct Fit {
 Fit Train(const Prepared &prepared, const Options &options, const Control &control = {});
 Fit Train(const Sample &sample, const Options &options, const Control &control = {});
 
+/// A model with at most this many support vectors that follows the given one as closely as it can.
+Model Compress(const Model &model, std::size_t maxSupportVectors, unsigned threads = 0,
+               const ProgressCallback &progress = {});
+
 /// The warning for a fit that has not converged.
 std::string DescribeUnconverged(const Status &status);
 

@@ -166,6 +166,17 @@ class KernelMachine(BaseEstimator):
         check_is_fitted(self)
         return np.array(self._file.model.rank_variables(self._threads()))
 
+    def compress(self, max_support_vectors: int) -> Self:
+        """A copy with at most this many support vectors, fitted to this model's decisions. It needs no events."""
+        check_is_fitted(self)
+        smaller = copy.copy(self).set_params(max_support_vectors=max_support_vectors)
+        vars(smaller).pop("support_", None)
+        file = core.WeightFile(self._file.model, smaller._options(), [], [])  # checks the budget
+        with progress_line("Compressing", self.verbose) as progress:
+            model = file.model.compress(int(max_support_vectors), self._threads(), progress)
+        smaller._adopt(self._file.with_model(model))
+        return smaller
+
     def _named_file(self, variables: Sequence[str] | None) -> Any:
         check_is_fitted(self)
         if variables is None:

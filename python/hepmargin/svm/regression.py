@@ -67,7 +67,7 @@ class SVR(RegressorMixin, KernelMachine):
     def _adopt(self, file: Any) -> None:
         super()._adopt(file)
         machines = file.model.machines
-        self._flat = len(machines) == 1
+        self._flat = getattr(self, "_flat", len(machines) == 1)
         self.n_support_ = np.array([len(self.support_vectors_)], dtype=np.int32)
         self.intercept_ = np.array([machine.intercept for machine in machines])
         self.dual_coef_ = np.zeros((len(machines), len(self.support_vectors_)))

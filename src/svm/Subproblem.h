@@ -16,12 +16,18 @@ struct Subproblem {
    std::size_t stride = 0;
    AlignedVector<T> matrix;
    std::vector<double> beta, low, high;
-   std::vector<double> gradient; ///< should be centred near 0, to keep its digits in T; is not updated
+   std::vector<double> gradient; ///< should be centred near 0, to keep its digits in T
 };
 
 /// Sequential minimal optimisation, with the second-order choice of pairs of Fan, Chen and Lin (JMLR 6, 2005). Moves
 /// `beta` until no pair violates optimality by `gap`, or for `maxSteps`. Returns the steps taken.
 template <class T>
 std::int64_t RunSmo(Subproblem<T> &problem, double gap, std::int64_t maxSteps);
+
+/// The same, with Newton steps on the free coefficients in between. SMO crawls along the flat valleys of a wide kernel
+/// or a large C, which those cross at once. One is taken whenever SMO has used up the time that it costs, and counts as
+/// that many steps.
+template <class T>
+std::int64_t SolveSubproblem(Subproblem<T> &problem, double gap, std::int64_t maxSteps);
 
 } // namespace HepMargin::Svm
