@@ -1,0 +1,95 @@
+"""How training grows with events, and what threads, the instruction set, redaction and a budget change."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import hepmargin._core as core
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+from event_samples import standardised
+from hepmargin import svm
+
+
+def _measure_here(sample: str, events: int, repeats: int, settings: dict[str, Any]) -> dict[str, Any]:
+    """Train on smeared copies of one half of the sample, and test on the other half as it is."""
+    x, y = standardised(sample, events, slice(0, None, 2))
+    if settings.pop("peer", False):
+        import sklearnex.svm
+
+        model, x = sklearnex.svm.SVC(gamma=1 / x.shape[1], cache_size=16_000), x.astype(np.float32)
+    else:
+        model = svm.SVC(scale=False, class_weight=None, verbose=False, **settings)
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        model.fit(x, y)
+        times.append(time.perf_counter() - began)
+    peak = next(int(line.split()[1]) for line in Path("/proc/self/status").read_text().splitlines() if "VmHWM" in line)
+    test, truth = standardised(sample, 4999, slice(1, None, 2))
+    return {
+        "seconds": min(times),
+        "process_mb": peak / 1024,
+        "auc": roc_auc_score(truth, model.decision_function(test.astype(x.dtype))),
+        "support_vectors": len(model.support_vectors_),
+        "simd": core.simd_target(),
+    }
+
+
+def measure(events: int, sample: str = "htt6", repeats: int = 1, simd: str = "", **settings: Any) -> dict[str, Any]:
+    """A fit in a process of its own, whose peak memory includes Python, the libraries and the sample."""
+    command = [sys.executable, __file__, json.dumps([sample, events, repeats, settings])]
+    run = subprocess.run(command, env=os.environ | {"HEPMARGIN_SIMD": simd}, check=True, stdout=subprocess.PIPE)
+    changes = "".join(f" {name}={value}" for name, value in settings.items())
+    return {"case": f"{sample} {events:,}{changes} {simd}".strip()} | json.loads(run.stdout)
+
+
+def growth() -> Iterator[dict[str, Any]]:
+    for events in (1000, 10_000, 100_000):
+        yield measure(events, repeats=3)
+    yield measure(100_000, "htt30", C=10)
+    yield measure(100_000, repeats=3, redact=True)
+    yield measure(10**6)
+
+
+def threads() -> Iterator[dict[str, Any]]:
+    for events, sample, cost in (
+        (50_000, "htt6", 1),
+        (50_000, "htt30", 1),
+        (100_000, "htt6", 1),
+        (50_000, "htt6", 100),
+    ):
+        one, two = (measure(events, sample, 3, C=cost, n_jobs=count) for count in (1, 2))
+        yield {"case": two["case"], "seconds": two["seconds"], "ratio": one["seconds"] / two["seconds"]}
+
+
+def instruction_sets() -> Iterator[dict[str, Any]]:
+    for simd in ("AVX512", "AVX2", "portable"):
+        yield measure(50_000, repeats=3, simd=simd)
+
+
+def budget() -> Iterator[dict[str, Any]]:
+    peer = measure(100_000, peer=True)
+    yield peer
+    for size in (100, 300, 1000):
+        result = measure(10**6, max_support_vectors=size)
+        yield result | {"ratio": peer["seconds"] / result["seconds"]}
+
+    (x, y), (test, truth) = (
+        standardised("htt6", 100_000, slice(0, None, 2)),
+        standardised("htt6", 4999, slice(1, None, 2)),
+    )
+    exact = svm.SVC(scale=False, class_weight=None, verbose=False).fit(x, y)
+    for model in (exact, *(exact.compress(size) for size in (100, 300, 1000))):
+        name = f"htt6 100,000, {'exact with' if model is exact else 'compressed to'} {len(model.support_vectors_)}"
+        yield {"case": name, "auc": roc_auc_score(truth, model.decision_function(test))}
+
+
+if __name__ == "__main__":
+    print(json.dumps(_measure_here(*json.loads(sys.argv[1]))))
