@@ -46,7 +46,8 @@ def _train(root: Any, size: int, method: str) -> float:
         loader = root.TMVA.DataLoader(f"data{size}")
         for variable in SIX:
             loader.AddVariable(variable, "F")
-        loader.SetInputTrees(file["events"], root.TCut("label>0"), root.TCut("label<0"))
+        loader.AddTree(file["events"], "Signal", 1.0, root.TCut("label>0"))
+        loader.AddTree(file["events"], "Background", 1.0, root.TCut("label<0"))
         loader.PrepareTrainingAndTestTree("", "nTest_Signal=1:nTest_Background=1")
         loader.GetDataSetInfo().GetDataSet()
         factory.BookMethod(loader, method, method, _METHODS[method])

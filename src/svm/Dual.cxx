@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <memory>
+#include <utility>
 
 #include <hwy/contrib/sort/vqsort.h>
 
@@ -55,36 +57,46 @@ Bracket Dual::Scan(std::span<const int> events) const
    return bracket;
 }
 
-std::vector<int> Dual::Select(std::span<const int> events, std::size_t size, std::span<const int> keep,
-                              std::size_t most) const
+std::vector<int> Dual::SelectWithFree(std::span<const int> events, std::size_t size) const
 {
-   std::vector<char> taken(events.size());
-   std::size_t left = size;
-   std::ptrdiff_t kept = most;
-   auto at = events.begin();
-   for (const int i : keep)
-      if (IsFree(i) && kept-- > 0) {
-         at = std::find(at, events.end(), i);
-         taken[at - events.begin()] = true;
-         --left;
-      }
+   std::vector<std::uint8_t> taken(events.size());
+   std::ranges::transform(events, taken.begin(),
+                          [kinks = fKinks.data()](int i) { return kinks[i].above == kinks[i].below; });
+   return FillUp(events, size, std::move(taken));
+}
 
+std::vector<int> Dual::SelectAfter(std::span<const int> events, std::size_t size, std::span<const int> last) const
+{
+   std::vector<std::uint8_t> taken(events.size());
+   for (std::size_t kept = 0; const int i : last)
+      if (IsFree(i) && kept++ < size / 2)
+         taken[std::ranges::lower_bound(events, i) - events.begin()] = true;
+   return FillUp(events, size, std::move(taken));
+}
+
+std::vector<int> Dual::FillUp(std::span<const int> events, std::size_t size, std::vector<std::uint8_t> taken) const
+{
+   // The lowest slopes to rise and the highest to fall are the lowest of these keys.
    const std::uint64_t mask = std::bit_ceil(events.size()) - 1;
-   std::vector<std::uint64_t> keys(events.size());
-   const auto takeLowest = [&](std::size_t count, auto slope) {
-      std::size_t candidates = 0;
-      for (std::size_t n = 0; n < events.size(); ++n) {
-         const double value = slope(events[n]);
-         keys[candidates] = Key(value, n, mask);
-         candidates += !taken[n] & (value < kInfinity);
-      }
+   const auto storage = std::make_unique_for_overwrite<std::uint64_t[]>(2 * events.size());
+   std::uint64_t *rising = storage.get(), *falling = rising + events.size();
+   std::size_t left = size - std::ranges::count(taken, 1), risers = 0, fallers = 0;
+   for (std::size_t n = 0; n < events.size(); ++n) {
+      const double rise = Rise(events[n]), fall = Fall(events[n]);
+      const bool open = !taken[n];
+      rising[risers] = Key(rise, n, mask);
+      falling[fallers] = Key(-fall, n, mask);
+      risers += open & (rise < kInfinity);
+      fallers += open & (fall > -kInfinity);
+   }
+   const auto takeLowest = [&](std::uint64_t *keys, std::size_t candidates, std::size_t count) {
       if (count < candidates)
-         hwy::VQSelect(keys.data(), candidates, count, hwy::SortAscending());
-      for (std::size_t n = 0; n < std::min(count, candidates); ++n, --left)
-         taken[keys[n] & mask] = true;
+         hwy::VQSelect(keys, candidates, count, hwy::SortAscending());
+      for (std::size_t n = 0; n < std::min(count, candidates); ++n)
+         left -= !std::exchange(taken[keys[n] & mask], true);
    };
-   takeLowest(left / 2, [&](int i) { return Rise(i); });
-   takeLowest(left, [&](int i) { return -Fall(i); });
+   takeLowest(rising, risers, std::max(left / 2, left - std::min(left, fallers)));
+   takeLowest(falling, fallers, left);
 
    std::vector<int> chosen(size - left + 1);
    for (std::size_t n = 0, count = 0; n < events.size(); count += taken[n++])

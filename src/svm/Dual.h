@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <limits>
 #include <span>
 #include <vector>
@@ -52,10 +53,12 @@ public:
 
    Bracket Scan(std::span<const int> events) const;
 
-   /// About `size` of the events, in their order: up to `most` of the free ones among `keep`, and then those that
+   /// About `size` of the events, which ascend as these do: the free ones, which must be fewer, and then those that
    /// violate optimality most on either side.
-   std::vector<int> Select(std::span<const int> events, std::size_t size, std::span<const int> keep,
-                           std::size_t most) const;
+   std::vector<int> SelectWithFree(std::span<const int> events, std::size_t size) const;
+
+   /// The same where the free events are too many. Up to half are free ones of the `last` selection, against zigzags.
+   std::vector<int> SelectAfter(std::span<const int> events, std::size_t size, std::span<const int> last) const;
 
    /// As in libsvm: from the mean slope of the free events or, without any, from the middle of the bracket.
    double Intercept(std::span<const int> events) const;
@@ -65,6 +68,8 @@ private:
    struct Kink {
       double above, below;
    };
+
+   std::vector<int> FillUp(std::span<const int> events, std::size_t size, std::vector<std::uint8_t> taken) const;
 
    Problem fProblem;
    std::vector<double> fBeta;

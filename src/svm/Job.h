@@ -28,7 +28,7 @@ public:
    template <class Task>
    void ForRanges(std::size_t count, std::size_t cost, Task task)
    {
-      constexpr std::size_t kCostOfTask = 400'000, kCostBetweenTicks = 4'000'000'000;
+      constexpr std::size_t kCostOfTask = 150'000, kCostBetweenTicks = 4'000'000'000;
       const std::size_t grain = (kCostOfTask / std::max<std::size_t>(cost, 1) / 32 + 1) * 32;
       const std::size_t slab =
          grain * std::max<std::size_t>(kCostBetweenTicks / (grain * (cost + 1)), 4 * fTeam.Size());

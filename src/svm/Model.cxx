@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t kBlock = 64;
 
 /// A machine runs in single precision if that moves its decisions by less than this share of their spread.
-constexpr double kSingleError = 1e-5;
+constexpr double kSingleError = 2e-5;
 
 /// A thread's own buffer, grown on demand. `Use` tells buffers of one type apart.
 template <class T, int Use>

@@ -243,11 +243,17 @@ void Panel<T>::Assign(const Embedding &embedding, const T *points, std::span<con
       fData[width * kGroup] = 1;
       return;
    }
+   // Many weights of one sign are equal, and their rounding errors would add up. So each error is passed to the next.
+   double carried[2] = {};
    for (std::size_t j = 0; j < fSize; ++j) {
       T *slot = &fData[j / kGroup * kGroup * (width + 1) + j % kGroup];
       for (std::size_t k = 0; k < width; ++k)
          slot[k * kGroup] = points[chosen[j] * width + k];
-      slot[width * kGroup] = weights.empty() ? 0 : static_cast<T>(weights[j]);
+      if (weights.empty())
+         continue;
+      double &carry = carried[weights[j] > 0];
+      slot[width * kGroup] = static_cast<T>(weights[j] + carry);
+      carry += weights[j] - slot[width * kGroup];
    }
 }
 

@@ -4,6 +4,7 @@
 #include "svm/Momentum.h"
 
 #include <cmath>
+#include <utility>
 
 namespace HepMargin::Svm {
 
@@ -12,21 +13,21 @@ namespace {
 // All of these were set by timing the benchmark's tuning cases.
 
 /// Each level takes this share of the events of the one above.
-constexpr double kLevelShare = 0.4;
+constexpr double kLevelShare = 0.5;
 
-/// The level below returns once it has cut the gap to this share.
-constexpr double kGapShare = 0.15;
+/// The level below returns, or SMO does, once it has cut the gap to this share.
+constexpr double kLevelGap = 0.3, kSmoGap = 0.15;
 
 /// A subproblem holds the free coefficients and some more, within these limits. Beyond the second its matrix leaves the
 /// processor's cache, which pays only where SMO needs more than kHardSteps for each coefficient.
-constexpr std::size_t kLeastSubproblem = 192, kCachedSubproblem = 2048;
+constexpr std::size_t kLeastSubproblem = 256, kCachedSubproblem = 2048;
 constexpr std::int64_t kHardSteps = 15, kMostSteps = 400;
 
 } // namespace
 
 Solver::Solver(const Embedding &embedding, TableView features, Problem problem, std::int64_t maxSteps, Job &job)
    : fEmbedding(embedding), fFeatures(features), fJob(job), fDual(std::move(problem)), fAll(Indices(features.rows)),
-     fMaxSteps(maxSteps)
+     fIsChosen(fAll.size()), fMaxSteps(maxSteps)
 {
    for (const int i : fAll)
       fNorms.push_back(embedding.Norm(features[i]));
@@ -101,13 +102,17 @@ void Solver::Rebalance()
 /// Brings the gradients of `events` up to date with the coefficients of `moved`, which were `before`.
 void Solver::Propagate(std::span<const int> moved, std::span<const double> before, std::span<const int> events)
 {
-   std::vector<int> sources;
-   std::vector<double> changes;
-   for (std::size_t n = 0; n < moved.size(); ++n)
-      if (const double change = fDual.Beta()[moved[n]] - before[n]; change != 0) {
-         sources.push_back(moved[n]);
-         changes.push_back(change);
-      }
+   // The loops over events here and below avoid branches, which would go either way at random.
+   std::vector<int> sources(moved.size());
+   std::vector<double> changes(moved.size());
+   std::size_t count = 0;
+   for (std::size_t n = 0; n < moved.size(); ++n) {
+      sources[count] = moved[n];
+      changes[count] = fDual.Beta()[moved[n]] - before[n];
+      count += changes[count] != 0;
+   }
+   sources.resize(count);
+   changes.resize(count);
    if (fSingle)
       Space<float>().points.AddSums(sources, changes, events, fDual.gradient.data());
    else
@@ -155,9 +160,15 @@ void Solver::Improve(std::span<const int> events, std::span<const int> chosen, d
       return Propagate(chosen, before, events);
    }
    Descend(chosen, gap);
-   std::vector<int> others;
-   others.reserve(events.size() - chosen.size());
-   std::ranges::set_difference(events, chosen, std::back_inserter(others));
+   for (const int i : chosen)
+      fIsChosen[i] = true;
+   std::vector<int> others(events.size() - chosen.size() + 1);
+   std::size_t count = 0;
+   for (const int i : events) {
+      others[count] = i;
+      count += !std::exchange(fIsChosen[i], false);
+   }
+   others.pop_back();
    Propagate(chosen, before, others);
 }
 
@@ -181,8 +192,8 @@ void Solver::Descend(std::span<const int> events, double gap)
       if (size >= events.size())
          chosen.assign(events.begin(), events.end());
       else
-         chosen = holdsFree ? fDual.Select(events, size, events, size) : fDual.Select(events, size, chosen, size / 2);
-      Improve(events, chosen, std::max(0.8 * gap, kGapShare * bracket.Gap()), directly);
+         chosen = holdsFree ? fDual.SelectWithFree(events, size) : fDual.SelectAfter(events, size, chosen);
+      Improve(events, chosen, std::max(0.8 * gap, (directly ? kSmoGap : kLevelGap) * bracket.Gap()), directly);
 
       if (!holdsFree && (swept += size) > bracket.free) {
          momentum.EndSweep([&](std::span<const double> assumed) { Propagate(events, assumed, events); });

@@ -64,6 +64,7 @@ private:
    Job &fJob;
    Dual fDual;
    std::vector<int> fAll;
+   std::vector<std::uint8_t> fIsChosen; ///< all 0 between uses
    std::vector<double> fNorms;
    std::tuple<std::optional<Workspace<float>>, std::optional<Workspace<double>>> fSpaces;
    bool fSingle = true;

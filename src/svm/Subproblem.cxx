@@ -13,10 +13,13 @@ namespace {
 template <class T>
 std::vector<int> FreeCoefficients(const Subproblem<T> &problem)
 {
-   std::vector<int> free;
-   for (std::size_t t = 0; t < problem.beta.size(); ++t)
-      if (problem.beta[t] > problem.low[t] && problem.beta[t] < problem.high[t])
-         free.push_back(t);
+   std::vector<int> free(problem.beta.size());
+   std::size_t count = 0;
+   for (std::size_t t = 0; t < problem.beta.size(); ++t) {
+      free[count] = t;
+      count += (problem.beta[t] > problem.low[t]) & (problem.beta[t] < problem.high[t]);
+   }
+   free.resize(count);
    return free;
 }
 
