@@ -99,14 +99,3 @@ CLOSED_FORMS = {
 def uniform(count, dimension, seed=0):
     points = np.random.default_rng(seed).normal(size=(count, dimension))
     return points / np.linalg.norm(points, axis=1, keepdims=True)
-
-
-def near_boundary(is_bounded, points, count, steps=10, seed=0):
-    """By bisection between bounded and unbounded ones of `points`."""
-    rng, labels = np.random.default_rng(seed), is_bounded(points)
-    inside, outside = (rng.choice(points[labels == side], count) for side in (True, False))
-    for _ in range(steps):
-        middle = (inside + outside) / 2
-        bounded = is_bounded(middle)[:, None]
-        inside, outside = np.where(bounded, middle, inside), np.where(bounded, outside, middle)
-    return (inside + outside) / 2

@@ -5,8 +5,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from bfb.closed_forms import CLOSED_FORMS, inert_doublet, near_boundary, three_singlets, two_doublets, uniform
+from bfb.closed_forms import CLOSED_FORMS, inert_doublet, three_singlets, two_doublets, uniform
 from hepmargin import bfb
+from hepmargin.bfb.sampling import near_boundary
 from hepmargin.errors import InputError, ModelFileError
 from samples import shared_file
 
@@ -77,6 +78,15 @@ def test_whole_number_couplings_with_their_zeros_flat_directions_and_extra_symme
         assert np.array_equal(labels.bounded, inert_doublet(points))
         assert np.array_equal(oracle_of(name).minimise(given).margin > 0, labels.bounded)
         assert_witnesses(bfb.potential(name), given, labels)
+
+
+def test_a_flat_direction_that_rises_only_at_fourth_order():
+    """With H3 = 0 and H2 along H1, V = (|H1|² − |H2|²)² for the right phase."""
+    point = [1, 1, 1, -1, 0, 0, 0, 1, 1, 0, 1, 0, 1, 0, -1]
+    assert not oracle_of("3hdm-z2z2").label(point).bounded[0]
+    points = np.random.default_rng(0).choice([-1, 0, 0, 1, 1, 2], (5000, 10))
+    margins = oracle_of("precustodial").minimise(points[points.any(axis=1)]).margin
+    assert not ((margins > 0) & (margins < 1e-6)).any()
 
 
 def test_a_margin_of_1e_10_has_the_right_sign():

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 import uproot
 
-from bfb.closed_forms import near_boundary, two_doublets, uniform
+from bfb.closed_forms import two_doublets, uniform
 from hepmargin import bfb
+from hepmargin.bfb.sampling import near_boundary
 from hepmargin.errors import InputError, ModelFileError
 from samples import CHECKOUT
 

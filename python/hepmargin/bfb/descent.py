@@ -4,8 +4,8 @@ Each start is a lane along the vector axis. After every few steps the finished l
 where it is needed. A lane's arithmetic does not depend on its neighbours.
 """
 
-from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 
 import jax
@@ -14,19 +14,21 @@ import numpy as np
 from jax import Array
 
 from hepmargin.bfb.arrays import Floats, Integers
-from hepmargin.bfb.quartic import Quartic
+from hepmargin.bfb.quartic import Quartic, gradient_terms
 
 _LANES = 256  # a block's arrays then fit the cache
 _BLOCKS = 8
 _STEPS = 12
-_UNROLLED_TERMS = 48
+_UNROLLED_TERMS = 8
 _SLOPE = 0.01  # a lane is finished when this share of the drop that it still needs exceeds its slope
 
 
 class Descent:
     def __init__(self, quartic: Quartic) -> None:
         self._gradient = _gradient_function(quartic)
-        self._run = jax.jit(self._blocks)
+        compiler = ThreadPoolExecutor(1)  # compiling takes longer than most searches, so two are done side by side
+        self._compiled = compiler.submit(self._compile, len(quartic.monomials), quartic.n_fields)
+        compiler.shutdown(wait=False)
 
     def lowest(
         self, weights: Floats, starts: Floats, owners: Integers, precision: float | None, rounds: int
@@ -60,9 +62,14 @@ class Descent:
             for start in range(0, len(owners), size):
                 count = min(size, len(owners) - start)
                 lanes = np.minimum(np.arange(start, start + size), start + count - 1)
-                result = self._run(weights[owners[lanes]], state[lanes], -(-count // _LANES))
+                result = self._compiled.result()(weights[owners[lanes]], state[lanes], -(-count // _LANES))
                 results.append(np.asarray(result)[:count])
         return np.concatenate(results)
+
+    def _compile(self, n_monomials: int, n_fields: int) -> jax.stages.Compiled:
+        with jax.enable_x64():
+            shapes = (jax.ShapeDtypeStruct((_BLOCKS * _LANES, n), np.float64) for n in (n_monomials, n_fields + 1))
+            return jax.jit(self._blocks).lower(*shapes, 1).compile()
 
     def _blocks(self, weights: Array, state: Array, count: Array) -> Array:
         def block(k: Array, results: Array) -> Array:
@@ -101,12 +108,7 @@ def _dot(a: Array, b: Array) -> Array:
 
 def _gradient_function(quartic: Quartic) -> Callable[[Array, Array], Array]:
     """∇V from a table of its terms. Gathering rows compiles in a fraction of the time of one expression per field."""
-    by_field: list[list[tuple[int, ...]]] = [[] for _ in range(quartic.n_fields)]
-    for index, monomial in enumerate(quartic.monomials.tolist()):
-        for i, power in Counter(monomial).items():
-            others = list(monomial)
-            others.remove(i)
-            by_field[i].append((power, index, *others))
+    by_field = gradient_terms(quartic.monomials.tolist(), quartic.n_fields)
     longest = max(1, *map(len, by_field))
     groups = -(-longest // _UNROLLED_TERMS)
     padded = np.zeros((groups * -(-longest // groups), quartic.n_fields, 5), dtype=np.int32)
@@ -118,8 +120,6 @@ def _gradient_function(quartic: Quartic) -> Callable[[Array, Array], Array]:
         def total(group: Array | Integers) -> Array:
             return reduce(jnp.add, (p[:, None] * weights[m] * x[a] * x[b] * x[c] for p, m, a, b, c in group))
 
-        if groups == 1:
-            return total(table[0])
         return jax.lax.scan(lambda so_far, group: (so_far + total(group), None), jnp.zeros_like(x), table)[0]
 
     return gradient

@@ -20,7 +20,7 @@ def label_function(oracle: OracleLike, potential: Potential | None = None) -> Ca
         raise InputError(f"The oracle is for {oracle.potential.name}, which is not the potential {potential.name}.")
 
     def label(points: Floats) -> Booleans:
-        answer = function(points) if len(points) else []
+        answer = function(np.array(points, dtype=np.float64)) if len(points) else []
         return as_labels(getattr(answer, "bounded", answer), len(points), "The oracle's labels")
 
     return label

@@ -29,6 +29,7 @@ def probed_terms(function: Function, n_fields: int, couplings: Sequence[str], po
     directions = np.eye(n_fields)[monomials]
     orderings = np.array([24 / np.prod([factorial(c) for c in np.bincount(m)]) for m in monomials])
     rng = np.random.default_rng(0)
+    _require_indices_in_range(function, n_fields - (polar is True), len(couplings))
     lines = rng.normal(size=(32, n_fields))
 
     def along_lines(lam: Floats) -> Floats:
@@ -69,6 +70,17 @@ def probed_terms(function: Function, n_fields: int, couplings: Sequence[str], po
             "Terms of degree below four do not decide boundedness, and are set aside.", PotentialWarning, stacklevel=3
         )
     return _rounded_terms(values, monomials, noise)
+
+
+def _require_indices_in_range(function: Function, n_fields: int, n_couplings: int) -> None:
+    """JAX quietly clamps an index that is too large. NumPy's arrays do not."""
+    try:
+        with np.errstate(all="ignore"):
+            function(np.ones(n_fields), np.ones(n_couplings))
+    except IndexError as error:
+        raise InputError(f"V(phi, lam) reads beyond its {n_fields} fields or {n_couplings} couplings.") from error
+    except (TypeError, ValueError, AttributeError):
+        pass  # it needs JAX's arrays, and any real fault shows with those
 
 
 def _batched(function: Function, polar: Polar) -> Callable[[Floats, Floats], Floats]:

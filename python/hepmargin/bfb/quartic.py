@@ -1,6 +1,6 @@
 """A quartic potential as numbers: V(φ; λ) = λ·q(φ), with q expanded into its non-zero monomials."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -75,3 +75,14 @@ class Quartic:
     @cached_property
     def _sparse(self) -> sparse.csr_array:
         return sparse.csr_array(self.coefficients)
+
+
+def gradient_terms(monomials: Sequence[Sequence[int]], n_fields: int) -> list[list[tuple[int, ...]]]:
+    """For each field, the terms of ∂V/∂φ: a whole factor, the index of the monomial, and the three other fields."""
+    by_field: list[list[tuple[int, ...]]] = [[] for _ in range(n_fields)]
+    for index, monomial in enumerate(monomials):
+        for i, power in Counter(monomial).items():
+            others = list(monomial)
+            others.remove(i)
+            by_field[i].append((power, index, *others))
+    return by_field

@@ -1,10 +1,12 @@
 """Random points in coupling space and in field space."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.optimize import linprog
 from scipy.special import betaincinv
 
-from hepmargin.bfb.arrays import Floats, dot, unit
+from hepmargin.bfb.arrays import Booleans, Floats, dot, unit
 
 
 def sphere(count: int, dimension: int, rng: np.random.Generator) -> Floats:
@@ -59,3 +61,16 @@ def between(points: Floats, count: int, rng: np.random.Generator) -> Floats:
     a, b = points[rng.integers(len(points), size=(2, count))]
     weights = rng.random((count, 1))
     return unit(weights * a + (1 - weights) * b)
+
+
+def near_boundary(
+    is_bounded: Callable[[Floats], Booleans], points: Floats, count: int, steps: int = 10, seed: int = 0
+) -> Floats:
+    """Points within about 2^−steps of the boundary, by bisection between bounded and unbounded ones of `points`."""
+    rng, labels = np.random.default_rng(seed), is_bounded(points)
+    inside, outside = (rng.choice(points[labels == side], count) for side in (True, False))
+    for _ in range(steps):
+        middle = (inside + outside) / 2
+        bounded = is_bounded(middle)[:, None]
+        inside, outside = np.where(bounded, middle, inside), np.where(bounded, outside, middle)
+    return (inside + outside) / 2

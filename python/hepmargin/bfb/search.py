@@ -17,6 +17,7 @@ _GUIDES = 1024
 _FIRST_STARTS = 4
 _JITTER = 0.1  # a guide may lie on a symmetry plane, which a descent would never leave
 _ZERO, _SMALL = 1e-12, 1e-4
+_NEGLIGIBLE = 0.01
 _ROUNDS = 12
 _PATIENT_ROUNDS = 60
 
@@ -102,9 +103,13 @@ class Search:
         balanced = weights * self._quartic.products(scales)
         starts = np.concatenate([unit(fields / scales)[:, None], starts], axis=1)
         chosen = np.broadcast_to((diagonal > 0).all(axis=1, keepdims=True), starts.shape[:2])
-        _, found = self._descend(balanced / _sizes(balanced)[:, None], starts, chosen, None, _PATIENT_ROUNDS)
-        found = unit(np.where(chosen[:, :1], found * scales, fields))
-        for candidate in (fields.copy(), found, axes[diagonal.argmin(axis=1)]):
+        balanced /= _sizes(balanced)[:, None]
+        _, found = self._descend(balanced, starts, chosen, None, _PATIENT_ROUNDS)
+        # Where V rises only as the fourth power of a field, descent never brings that field to zero.
+        pruned = np.where(np.abs(found) > _NEGLIGIBLE, found, 0.0)
+        _, pruned = self._descend(balanced, pruned[:, None], chosen[:, :1], None, _ROUNDS)
+        found, pruned = (unit(np.where(chosen[:, :1], result * scales, fields)) for result in (found, pruned))
+        for candidate in (fields.copy(), found, pruned, axes[diagonal.argmin(axis=1)]):
             products = self._quartic.products(candidate)
             value = dot(weights, products)
             rounding = FLAT * dot(np.abs(points) @ np.abs(self._quartic.coefficients), np.abs(products))
@@ -140,7 +145,8 @@ def _prepared(potential: Potential) -> tuple[Integers, Quartic, Descent, Descent
     """The fields that the gauge leaves, the potential in them, and descents with the gauge fixed and free."""
     kept = unfixed_fields(potential.quartic)
     quartic = potential.quartic.restricted(kept)
-    return kept, quartic, Descent(quartic), Descent(potential.quartic)
+    descent = Descent(quartic)
+    return kept, quartic, descent, Descent(potential.quartic) if len(kept) < potential.n_fields else descent
 
 
 def _sizes(rows: Floats) -> Floats:

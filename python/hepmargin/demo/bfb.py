@@ -31,7 +31,7 @@ def run_bfb_demo(out: Path) -> list[Row]:
 
     out, potential, rng = out.resolve(), bfb.potential("2hdm"), np.random.default_rng(1)
     began = time.perf_counter()
-    classifier = bfb.train(potential, rounds=5, steps=2000, progress=True)
+    classifier = bfb.train(potential, rounds=4, steps=1500, progress=True)
     train_seconds = time.perf_counter() - began
     classifier.save(out / "2hdm")
     weight_file = classifier.export_pykeras(out / "2hdm")

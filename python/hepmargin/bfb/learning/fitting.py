@@ -70,6 +70,7 @@ class Fitter:
         rate = jax.numpy.asarray(self._recipe.learning_rate)
         if self._recipe.decay:
             rate *= jax.numpy.minimum((step + 1) / _WARM_UP, 1 - step / total)
-        weights = jax.tree.map(lambda value, direction: value - rate * direction, fit.weights, directions)
+        shrinking = self._recipe.weight_decay or 0.0
+        weights = jax.tree.map(lambda w, d: w - rate * (d + shrinking * (w.ndim > 1) * w), fit.weights, directions)
         share = jax.numpy.maximum(1 / _AVERAGED_STEPS, 10 / (step + 10))
         return Fit(weights, optax.incremental_update(weights, fit.average, share), optimiser), loss

@@ -62,7 +62,9 @@ class FieldObjective:
     """The excess of the lowest proposed V over the margin. A row of data is a point, its margin and its gradient q."""
 
     _FEATURES = 16
+    _FINISHED_ROWS = 32  # of a batch: enough for the few weights after the proposals
     _GRADIENT_WEIGHT = 2.0
+    _TAIL_WEIGHT, _LARGE_MISS = 1000.0, 0.01  # a large miss counts up to eleven times over
     _RESOLUTION = 4e-4  # of V, in units of |q|, per logit: single precision then fixes a probability to 1e-4
     _LEAST_SPREAD = 0.02  # in logits
 
@@ -86,7 +88,8 @@ class FieldObjective:
             "field_bias": rng.normal(scale=0.35, size=(n * heads)),
             "feature_kernel": rng.normal(scale=width**-0.5, size=(width, self._FEATURES)),
             "feature_bias": np.zeros(self._FEATURES),
-            "log_excess": np.full(self._FEATURES, -2.0),
+            "log_steps": np.full(self._recipe.refinements, np.log(0.1)),
+            "log_excess": np.full(self._FEATURES, -4.0),
             "dropped": np.zeros(1),
         }
 
@@ -102,21 +105,35 @@ class FieldObjective:
         chosen = self._planes(jnp.stack([(proposed * (heads == j)).sum(axis=1) for j in (lowest, nearest)], axis=1))
         excess = (chosen * x[:, None]).sum(axis=0) - margin
         guidance = excess[1] + self._GRADIENT_WEIGHT * jnp.square(chosen[:, 1] - gradient).sum(axis=0)
-        surprise = self._surprise(w, *jax.lax.stop_gradient((hidden, excess[0] / self._RESOLUTION)), n_points)
+        few = [jax.lax.stop_gradient(part[..., : self._FINISHED_ROWS]) for part in (x, margin, proposed, hidden)]
+        finish = self._finish(w, *few, n_points=n_points)
+        misses = excess[0] * (1 + self._TAIL_WEIGHT * jnp.clip(excess[0], 0.0, self._LARGE_MISS))
         # The last term has weights of its own, so it counts in the gradient but is kept out of the reported loss.
-        return (excess[0] + (1 - progress) ** 2 * guidance).mean() + surprise - jax.lax.stop_gradient(surprise)
+        return (misses + (1 - progress) ** 4 * guidance).mean() + finish - jax.lax.stop_gradient(finish)
 
     def network(self, w: Weights, rng: np.random.Generator) -> fields.FieldNetwork:
         excess, pairs = np.exp(w["log_excess"]), self._recipe.members // 2
         noise = unit(rng.normal(size=(self._FEATURES + 1, pairs))) * np.sqrt(pairs)
-        weights = {name: value for name, value in self._complete(w).items() if name not in ("log_excess", "dropped")}
+        weights = {
+            name: value
+            for name, value in self._complete(w).items()
+            if name not in ("log_steps", "log_excess", "dropped")
+        }
         weights |= {
             "coefficients": self._coefficients / self._RESOLUTION,
+            "steps": np.exp(w["log_steps"]) * self._RESOLUTION,
             "excess": excess,
             "deviation_kernel": np.exp(w["dropped"] / 2) * excess[:, None] * noise[1:],
             "deviation_bias": self._LEAST_SPREAD * noise[0],
         }
         return fields.FieldNetwork(weights, self._quartic.monomials)
+
+    def _finish(self, w: Weights, *batch: Array, n_points: Array) -> Array:
+        """The loss of the steps that refine the proposals, and of the layer that estimates what is left."""
+        x, margin, proposed, hidden = batch
+        gradient = jax.grad(lambda f: (self._planes(f) * x[:, None]).sum())
+        excess = (fields.lowest_value(gradient, proposed, jnp.exp(w["log_steps"])) - margin) / self._RESOLUTION
+        return excess.mean() + self._surprise(w, hidden, jax.lax.stop_gradient(excess), n_points)
 
     def _surprise(self, w: Weights, hidden: Array, excess: Array, n_points: Array) -> Array:
         """−log of a Laplace density with the mean and spread that dropout on the last layer gives, and the prior.
@@ -135,7 +152,8 @@ class FieldObjective:
 
     def _all_planes(self, proposed: Array) -> Array:
         """q of every head, written out term by term, which is fastest where no gradient is needed."""
-        products = fields.products(proposed, self._quartic.monomials.tolist())
+        f = list(proposed)
+        products = [(f[a] * f[b]) * (f[c] * f[d]) for a, b, c, d in self._quartic.monomials.tolist()]
         zero = jnp.zeros_like(products[0])
         return jnp.stack(
             [reduce(jnp.add, (row[m] * products[m] for m in np.flatnonzero(row)), zero) for row in self._coefficients]

@@ -23,13 +23,14 @@ QUERIES = (*_MEASURES, "committee", "random")
 
 
 def select(network: Network, pool: Floats, count: int, query: Query) -> Floats:
-    """The `count` points with the highest scores. The pool is in random order, which settles ties."""
+    """The `count` points with the highest scores. Among equals, those nearest to the boundary come first."""
     if query == "random":
         return pool[:count]
-    scores = np.empty(len(pool))
+    scores, distances = np.empty((2, len(pool)))
 
     def score(rows: slice) -> None:
         bounded, logits = network.logits(pool[rows])
+        distances[rows] = np.abs(logits.mean(axis=1))
         if callable(query):
             scores[rows] = _checked(query(expit(logits)), len(logits))
         elif query == "committee":  # the gap between the two members that disagree most
@@ -39,7 +40,7 @@ def select(network: Network, pool: Floats, count: int, query: Query) -> Floats:
             scores[rows] = getattr(summarise(bounded, logits), _MEASURES[query])
 
     for_slices(len(pool), 8192, score)
-    return pool[np.argsort(-scores, kind="stable")[:count]]
+    return pool[np.lexsort((distances, -scores))[:count]]
 
 
 def _checked(scores: Floats, count: int) -> Floats:

@@ -15,9 +15,10 @@ class Recipe:
     """The defaults are the recipe "margins". docs/bfb-training.md explains each option."""
 
     network: str = "fields"
-    layers: int = 4
-    width: int = 64
+    layers: int = 5
+    width: int = 96
     heads: int | None = None  # None: four for each unfixed field
+    refinements: int = 2
     members: int = 16
     prior_length: float = 0.1
 
@@ -29,11 +30,12 @@ class Recipe:
     query_points: int = 30_000
 
     optimiser: str = "soap"
-    learning_rate: float = 5e-3
+    learning_rate: float = 6e-3
     decay: bool = True
+    weight_decay: float | None = 0.02
     from_scratch: bool = False
     batch_size: int | None = 512  # None: all points at once
-    steps: int = 4000
+    steps: int = 2500
     patience: int | None = None
 
     rounds: int = 12
@@ -78,11 +80,12 @@ class Recipe:
         return plain | {"query": "user" if callable(self.query) else self.query}
 
 
-_OPTIONAL = ("heads", "batch_size", "patience", "max_seconds", "target_f1", "min_f1_change")
+_OPTIONAL = ("weight_decay", "heads", "batch_size", "patience", "max_seconds", "target_f1", "min_f1_change")
 _WHOLE = {
     "layers": (1, 32),
     "width": (2, 2048),
     "heads": (1, 256),
+    "refinements": (0, 16),
     "members": (2, 1000),
     "survey_points": (10, 10**7),
     "initial_points": (10, 10**7),
@@ -94,7 +97,14 @@ _WHOLE = {
     "rounds": (1, 10**4),
     "validation_points": (10, 10**7),
 }
-_POSITIVE = {"prior_length": 100.0, "learning_rate": 1.0, "max_seconds": 1e9, "target_f1": 1.0, "min_f1_change": 1.0}
+_POSITIVE = {
+    "weight_decay": 1.0,
+    "prior_length": 100.0,
+    "learning_rate": 1.0,
+    "max_seconds": 1e9,
+    "target_f1": 1.0,
+    "min_f1_change": 1.0,
+}
 
 RECIPES = {
     "margins": Recipe(),
@@ -108,6 +118,7 @@ RECIPES = {
         pool_points=50_000,
         query_points=5000,
         learning_rate=3e-3,
+        weight_decay=None,
         steps=2000,
         validation_points=50_000,
     ),
@@ -124,6 +135,7 @@ RECIPES = {
         optimiser="adam",
         learning_rate=1e-3,
         decay=False,
+        weight_decay=None,
         from_scratch=True,
         batch_size=None,
         steps=20_000,

@@ -1,5 +1,6 @@
-"""SOAP: Adam in the eigenbasis of each weight matrix's gradient covariance. It reaches a third less error here."""
+"""SOAP: Adam in the eigenbasis of each weight matrix's gradient covariance."""
 
+from math import prod
 from typing import Any, NamedTuple
 
 import jax
@@ -23,7 +24,7 @@ def scale_by_soap() -> optax.GradientTransformation:
 
     def init(weights: Any) -> Any:
         def start(value: Array) -> _Matrix:
-            zeros = jnp.zeros_like(value).reshape(len(value), -1)
+            zeros = jnp.zeros_like(value).reshape(len(value), prod(value.shape[1:]))
             rows, columns = (jnp.eye(n if zeros.shape[1] > 1 else 0, dtype=zeros.dtype) for n in zeros.shape)
             return _Matrix(zeros, zeros, (0 * rows, 0 * columns), (rows, columns))
 

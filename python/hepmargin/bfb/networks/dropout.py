@@ -35,17 +35,16 @@ class DropoutNetwork:
         return np.zeros(len(points), dtype=bool)
 
     def entries(self) -> dict[str, Any]:
-        return dict(self.weights)
+        return {"layers": len(self.weights) // 2, **self.weights}
 
     @staticmethod
     def from_archive(archive: Archive, n_couplings: int) -> "DropoutNetwork":
         weights, passes = {}, len(archive.array("mask0", None, None))
-        width, layer = n_couplings, 0
-        while f"kernel{layer}" in archive:
+        width = n_couplings
+        for layer in range(archive.data("layers")):
             weights[f"kernel{layer}"] = kernel = archive.array(f"kernel{layer}", width, None)
             width = kernel.shape[1]
             weights[f"mask{layer}"] = archive.array(f"mask{layer}", passes, width)
-            layer += 1
         return DropoutNetwork(weights | {"output": archive.array("output", width)})
 
     def keras_probabilities(self, wiring: Any, x: Any) -> Any:

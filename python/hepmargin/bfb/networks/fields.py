@@ -6,12 +6,13 @@ the true margin, is estimated by a Bayesian layer. With x the unit point:
     u = unit(x P)                 P removes the direction of the cone's axis, along which minima do not move
     h = silu(… silu(u W₀ + b₀) …)
     φ_j = unit(h W + b)_j         one field for each head
-    V = min_j x·q(φ_j)            `coefficients` holds q in units of the logit
+    φ_j ← unit(φ_j − η ∇V(φ_j))   once for each learned step η
+    V = the lowest x·q(φ_j) met   `coefficients` holds q in units of the logit
     g = softplus(h Wₑ + bₑ)
     logit = V − g·w ± (g D + d)_t for each column t of the posterior sample D
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import cached_property, lru_cache, reduce
 from typing import Any
 
@@ -23,6 +24,7 @@ from jax import Array
 from hepmargin.bfb.archive import Archive
 from hepmargin.bfb.arrays import Booleans, Floats, Integers
 from hepmargin.bfb.networks.blocks import Blockwise, Weights
+from hepmargin.bfb.quartic import gradient_terms
 
 _CLEAR = 0.05  # in logits: a hundred times the rounding of V
 
@@ -48,24 +50,24 @@ class FieldNetwork:
         return self._outputs(points)[:, 0] < -_CLEAR
 
     def entries(self) -> dict[str, Any]:
-        return {**self.weights, "monomials": self.monomials}
+        return {"layers": _depth(self.weights), **self.weights, "monomials": self.monomials}
 
     @staticmethod
     def from_archive(archive: Archive, n_couplings: int) -> "FieldNetwork":
         weights = {"projection": archive.array("projection", n_couplings, n_couplings)}
-        width, layer = n_couplings, 0
-        while layer == 0 or f"kernel{layer}" in archive:
+        width = n_couplings
+        for layer in range(archive.data("layers")):
             weights[f"kernel{layer}"] = kernel = archive.array(f"kernel{layer}", width, None)
             width = kernel.shape[1]
             weights[f"bias{layer}"] = archive.array(f"bias{layer}", width)
-            layer += 1
         monomials = archive.array("monomials", None, 4)
         n_fields, heads = archive.array("field_bias", None, None).shape
         features, pairs = archive.array("deviation_kernel", None, None).shape
-        shapes = {
+        shapes: dict[str, tuple[int | None, ...]] = {
             "field_kernel": (width, n_fields, heads),
             "field_bias": (n_fields, heads),
             "coefficients": (n_couplings, len(monomials)),
+            "steps": (None,),
             "feature_kernel": (width, features),
             "feature_bias": (features,),
             "excess": (features,),
@@ -86,15 +88,31 @@ class FieldNetwork:
         fields = wiring.dense(
             h, w["field_kernel"].transpose(0, 2, 1).reshape(-1, heads * n_fields), w["field_bias"].T.ravel()
         )
-        fields = layers.UnitNormalization(axis=-1)(layers.Reshape((heads, n_fields))(fields))
-        products = layers.Multiply()([wiring.dense(fields, np.eye(n_fields)[:, pick]) for pick in self.monomials.T])
-        depths = layers.Dot(axes=(2, 1))([products, wiring.dense(x, -w["coefficients"])])
-        deepest = layers.GlobalMaxPooling1D()(layers.Reshape((heads, 1))(depths))
+        deepest = self._keras_depth(wiring, x, layers.Reshape((heads, n_fields))(fields))
         features = wiring.dense(h, w["feature_kernel"], w["feature_bias"], "softplus")
         members = np.hstack([w["deviation_kernel"], -w["deviation_kernel"]]) - w["excess"][:, None]
         kernel = np.vstack([np.full((1, members.shape[1]), -1.0), members])
         bias = np.concatenate([w["deviation_bias"], -w["deviation_bias"]])
         return wiring.dense(layers.Concatenate()([deepest, features]), kernel, bias, "sigmoid")
+
+    def _keras_depth(self, wiring: Any, x: Any, fields: Any) -> Any:
+        """−V. The gradient is the cubic monomials times a matrix that is linear in the couplings, and V = φ·∇V/4."""
+        w, layers, n = self.weights, wiring.layers, fields.shape[-1]
+        terms = gradient_terms(self.monomials.tolist(), n)
+        cubics = sorted({term[2:] for field in terms for term in field})
+        kernel = np.zeros((len(w["coefficients"]), len(cubics), n))
+        for i, field in enumerate(terms):
+            for term in field:
+                kernel[:, cubics.index(term[2:]), i] = term[0] * w["coefficients"][:, term[1]]
+        matrix, depths = layers.Reshape(kernel.shape[1:])(wiring.dense(x, kernel.reshape(len(kernel), -1))), []
+        for step in [*w["steps"], None]:
+            fields = layers.UnitNormalization(axis=-1)(fields)
+            products = layers.Multiply()([wiring.dense(fields, np.eye(n)[:, pick]) for pick in np.transpose(cubics)])
+            gradient = layers.Dot(axes=(2, 1))([products, matrix])
+            depths.append(wiring.dense(layers.Multiply()([fields, gradient]), np.full((n, 1), -0.25)))
+            if step is not None:
+                fields = layers.Add()([fields, wiring.dense(gradient, -step * np.eye(n))])
+        return layers.GlobalMaxPooling1D()(layers.Concatenate(axis=1)(depths) if len(depths) > 1 else depths[0])
 
     def _outputs(self, points: Floats) -> Floats:
         return self._blockwise(self._on_device, points)
@@ -121,9 +139,14 @@ def features(w: Weights, hidden: Array) -> Array:
     return jax.nn.softplus(w["feature_kernel"].T @ hidden + w["feature_bias"][:, None])
 
 
-def products(fields: Array, monomials: Sequence[Sequence[int]]) -> list[Array]:
-    f = list(fields)
-    return [(f[a] * f[b]) * (f[c] * f[d]) for a, b, c, d in monomials]
+def lowest_value(gradient: Callable[[Array], Array], fields: Array, steps: Array) -> Array:
+    """The lowest V of any head, before or after any of the steps."""
+
+    def step(fields: Array, length: Array) -> tuple[Array, Array]:
+        slope = gradient(fields)
+        return _unit(fields - length * slope), (fields * slope).sum(axis=0).min(axis=0) / 4
+
+    return jax.lax.scan(step, fields, jnp.append(steps, 0.0))[1].min(axis=0)
 
 
 def _unit(vectors: Array) -> Array:
@@ -138,8 +161,16 @@ def _depth(w: Weights) -> int:
 def _compiled(monomials: tuple[tuple[int, ...], ...]) -> Blockwise:
     def outputs(w: Weights, x: Array) -> Array:
         fields, hidden = proposals(w, x)
-        terms = zip(w["coefficients"].T @ x, products(fields, monomials), strict=True)
-        lowest = reduce(jnp.add, (weight * product for weight, product in terms)).min(axis=0)
+        weights = w["coefficients"].T @ x
+
+        def gradient(f: Array) -> Array:
+            parts = (
+                [(p * weights[m]) * f[a] * (f[b] * f[c]) for p, m, a, b, c in terms]
+                for terms in gradient_terms(monomials, len(f))
+            )
+            return jnp.stack([reduce(jnp.add, part) if part else jnp.zeros_like(f[0]) for part in parts])
+
+        lowest = lowest_value(gradient, fields, w["steps"])
         g = features(w, hidden)
         deviations = w["deviation_kernel"].T @ g + w["deviation_bias"][:, None]
         return jnp.concatenate([jnp.stack([lowest, lowest - w["excess"] @ g]), deviations])
