@@ -2,7 +2,7 @@
 
     ./run python benchmarks/svm_suite.py [PART...] [--out benchmarks/results]
 
-All parts take about ten minutes on two cores. They need the samples in shared/data/events beside the checkout.
+All parts take about a quarter of an hour on two cores. They need the samples in shared/data/events beside the checkout.
 """
 
 import argparse
@@ -25,6 +25,7 @@ from hepmargin.plots.style import figure  # noqa: E402
 PARTS = {
     "tuning": svm_training.tuning,
     "held-out": svm_training.held_out,
+    "double": svm_training.double,
     "libsvm": svm_training.libsvm,
     "tmva": svm_in_tmva.tmva,
     "growth": svm_scaling.growth,
@@ -58,7 +59,7 @@ def main() -> None:
                 f"{key} {value:.4g}" if isinstance(value, float) else f"{key} {value}" for key, value in row.items()
             )
             print("  " + ", ".join(figures).removeprefix("case "), flush=True)
-        for key in ("ratio", "prediction_ratio") if part in ("tuning", "held-out") else ():
+        for key in ("ratio", "prediction_ratio") if "prediction_ratio" in rows[0] else ():
             ratios = [row[key] for row in rows]
             print(f"  {key}: geometric mean {statistics.geometric_mean(ratios):.1f}, least {min(ratios):.1f}")
     with atomic_write(arguments.out / "svm.json") as scratch:

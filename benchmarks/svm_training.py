@@ -94,7 +94,7 @@ def ours(case: Case, variables: int) -> Any:
     return svm.SVC(class_weight=None, verbose=False, **settings)
 
 
-def compare(case: Case) -> Result:
+def compare(case: Case, precisions: tuple[Any, ...] = (np.float32, np.float64)) -> Result:
     """The peer runs in single precision, which is faster, unless that misses the objective by more than 1e-4."""
     events, targets = standardised(case.sample, case.events)
     regression, model = case.sample == "mass", ours(case, events.shape[1])
@@ -111,7 +111,7 @@ def compare(case: Case) -> Result:
     peer = (sklearnex.svm.SVR if regression else sklearnex.svm.SVC)(
         kernel=kernel, C=case.cost, gamma=gamma, degree=case.degree, coef0=1, cache_size=PEER_CACHE_MB
     )
-    for precision in (np.float32, np.float64):
+    for precision in precisions:
         x, y = stretched.astype(precision), targets.astype(precision)
         peer_seconds, _ = timed(lambda x=x, y=y: peer.fit(x, y))  # type: ignore[misc]
         excess = (_objective(peer, x[peer.support_], targets, regression) - objective) / abs(objective)
@@ -153,6 +153,11 @@ def tuning() -> Iterator[Result]:
 
 def held_out() -> Iterator[Result]:
     return map(compare, HELD_OUT)
+
+
+def double() -> Iterator[Result]:
+    """The peer in double precision, as NumPy's default type makes it, and as accurate as our decisions are."""
+    return (compare(case, (np.float64,)) for case in HELD_OUT if case.events <= 15_000)
 
 
 def libsvm() -> Iterator[Result]:

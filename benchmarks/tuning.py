@@ -10,26 +10,16 @@ import argparse
 import contextlib
 import tempfile
 import time
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import uproot
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 
 import hepmargin
+from event_samples import raw
 from hepmargin import stats, svm, validation
 
-EVENTS = Path(__file__).resolve().parents[2] / "shared" / "data" / "events"
-SIX = [
-    "DER_mass_MMC",
-    "DER_mass_transverse_met_lep",
-    "DER_deltar_tau_lep",
-    "DER_pt_ratio_lep_tau",
-    "DER_met_phi_centrality",
-    "PRI_met",
-]
 # A narrow grid, which favours the peer: its slowest fits are those with a larger C or gamma.
 GRID = {"C": np.geomspace(0.1, 100, 7), "gamma": np.geomspace(0.001, 1, 7)}
 
@@ -37,13 +27,8 @@ type Sample = tuple[Any, Any, Any]
 
 
 def halves(case: str, events: int, seed: int) -> tuple[Sample, Sample]:
-    if case == "magic":
-        table = pd.read_csv(EVENTS / "magic04.data", header=None)
-        X, y, w = table.iloc[:, :10].to_numpy(), (table[10] == "g").to_numpy(), np.ones(len(table))
-    else:
-        table = pd.read_csv(EVENTS / "higgsml.csv")
-        X = (table[SIX] if case == "six" else table.filter(regex="^(DER|PRI)_")).to_numpy()
-        y, w = (table.Label == "s").to_numpy(), table.NormWeight.to_numpy()
+    X, labels, w = raw({"six": "htt6", "all": "htt30"}.get(case, case))
+    y = labels > 0
     train, test = np.split(np.random.default_rng(seed).permutation(len(y)), [events])
     return (X[train], y[train], w[train]), (X[test], y[test], w[test])
 
