@@ -42,6 +42,7 @@ def _write(path: str, size: int) -> None:
 def _train(root: Any, size: int, method: str) -> float:
     """The whole of TrainAllMethods: the fit, scoring the training events, and writing and rereading the files."""
     with root.TFile.Open(f"{size}.root") as file:
+        root.gROOT.cd()  # the loader copies the events that pass a cut to the current directory
         factory = root.TMVA.Factory("job", "Silent:!DrawProgressBar:AnalysisType=Classification")
         loader = root.TMVA.DataLoader(f"data{size}")
         for variable in SIX:

@@ -1,11 +1,9 @@
 """The BFB half of the demo: a 2HDM classifier, from training to a TMVA event loop through PyKeras."""
 
 import contextlib
-import io
-import sys
 import time
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +13,7 @@ import uproot
 from hepmargin import bfb, load_plugin
 from hepmargin.bfb.arrays import Floats
 from hepmargin.bfb.sampling import rotated, sphere
+from hepmargin.demo.log import logged
 from hepmargin.demo.table import Row
 from hepmargin.errors import HepMarginError
 from hepmargin.files import atomic_write
@@ -46,7 +45,7 @@ def run_bfb_demo(out: Path) -> list[Row]:
     near_truth = oracle.label(near).bounded
     with atomic_write(out / "2hdm-points.root") as scratch, uproot.recreate(scratch) as file:
         file.mktree("points", dict(zip(potential.couplings, near.T, strict=True)) | {"bounded": near_truth})
-    with ROOT.TFile.Open(str(out / "2hdm-points.root")) as file, contextlib.chdir(out), _logged(ROOT, "2hdm-tmva.log"):
+    with ROOT.TFile.Open(str(out / "2hdm-points.root")) as file, contextlib.chdir(out), logged(ROOT, "2hdm-tmva.log"):
         auc = _evaluate_in_factory(ROOT, file["points"], potential.couplings, bfb.pykeras_options(out / "2hdm"))
         responses, event_seconds = _apply_in_reader(ROOT, file["points"], potential.couplings, weight_file)
     difference = np.abs(responses - classifier.predict(near[:_READER_EVENTS]).probability).max()
@@ -59,18 +58,6 @@ def run_bfb_demo(out: Path) -> list[Row]:
         Row("BFB network", "2HDM, uniform", "F1", bfb.f1_score(truth, labels), train_seconds, 1e6 * label_seconds),
         Row("BFB in PyKeras", "2HDM, near the boundary", "AUC", auc, train_seconds, 1e6 * event_seconds),
     ]
-
-
-@contextlib.contextmanager
-def _logged(root: Any, path: str) -> Iterator[None]:
-    """Sends what TMVA and Keras print to a file. Neither can be silenced by an option."""
-    sys.stdout.flush()
-    root.gSystem.RedirectOutput(path, "w")
-    try:
-        with contextlib.redirect_stdout(io.StringIO()):
-            yield
-    finally:
-        root.gROOT.ProcessLine("gSystem->RedirectOutput(nullptr);")  # PyROOT cannot pass a null string
 
 
 def _evaluate_in_factory(root: Any, tree: Any, couplings: Sequence[str], options: str) -> float:

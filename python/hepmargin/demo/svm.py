@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hepmargin import load_plugin, stats
+from hepmargin.demo.log import logged
 from hepmargin.demo.table import Row
 from hepmargin.files import atomic_write
 from hepmargin.plots.style import figure
@@ -24,7 +25,7 @@ def run_svm_demo(out: Path) -> list[Row]:
     import ROOT
 
     rows = []
-    with chdir(out):
+    with chdir(out), logged(ROOT, "higgs-tmva.log"):
         train_seconds = _run_factory(ROOT)
         with ROOT.TFile.Open("higgs-tmva.root") as results, figure("higgs-roc.png") as drawn:
             tree, axes = results["higgs/TestTree"], drawn.add_subplot()
