@@ -1,0 +1,38 @@
+"""The manual's examples run, and what it copies from the code is current."""
+
+import re
+import subprocess
+import sys
+
+import hepmargin._core as core
+import pytest
+
+from samples import CHECKOUT
+
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+
+
+def python_examples(page):
+    return "\n".join(re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if python_examples(page)], ids=lambda page: page.name)
+def test_examples_run(page, tmp_path):
+    (tmp_path / "examples.py").write_text(python_examples(page))
+    run = subprocess.run([sys.executable, "examples.py"], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert run.returncode == 0, run.stderr
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!https?:|#)([\w./-]+\.\w+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()] == []
+
+
+def test_option_table_is_the_codes():
+    rows = [f"| `{row.name}` | `{row.default}` | {row.accepted} | {row.help} |\n" for row in core.option_table()]
+    assert "".join(rows) in (CHECKOUT / "docs" / "svm-options.md").read_text()
