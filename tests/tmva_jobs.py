@@ -1,6 +1,8 @@
 """Runs TMVA's Factory and Reader on NumPy arrays."""
 
 import itertools
+import shutil
+import subprocess
 from array import array
 from dataclasses import dataclass
 from pathlib import Path
@@ -116,3 +118,23 @@ def read(weights, events, variables=None, spectators=(), output="EvaluateMVA"):
         response = getattr(reader, output)("method")
         responses.append(response if output == "EvaluateMVA" else list(response))
     return np.array(responses)
+
+
+def run_standalone(path, events, variables, call="GetMvaValue(event)", name="Readsvm", flags=("-Wall", "-Werror")):
+    """Compile the class with nothing but the standard library, and apply it."""
+    shutil.copy(path, "model.h")
+    names = ", ".join(f'R"--({variable})--"' for variable in variables)
+    source = f"""#include "model.h"
+    #include <cstdio>
+    void Print(double x) {{ std::printf("%.17g ", x); }}
+    void Print(const std::vector<double> &xs) {{ for (double x : xs) Print(x); }}
+    int main() {{
+       std::vector<std::string> names = {{{names}}};
+       {name} reader(names);
+       std::vector<double> event(names.size());
+       while (std::fread(event.data(), sizeof(double), event.size(), stdin)) {{ Print(reader.{call}); std::puts(""); }}
+    }}"""
+    compiler = ["c++", "-std=c++11", *flags, "-x", "c++", "-", "-o", "apply"]
+    subprocess.run(compiler, input=source.encode(), check=True)
+    output = subprocess.run(["./apply"], input=events.astype(float).tobytes(), check=True, capture_output=True).stdout
+    return np.loadtxt(output.decode().splitlines())

@@ -1,5 +1,6 @@
 """Beside TMVA's own SVM: its files must read the same, and its faults must not be shared."""
 
+import os
 import re
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 import samples
 from hepmargin import svm
 from hepmargin.errors import ModelFileError
-from tmva_jobs import read, run_factory
+from tmva_jobs import names_for, read, run_factory, run_standalone
 
 EVENTS, LABELS = samples.two_clouds(200)
 PROBES, PROBE_LABELS = samples.two_clouds(300, seed=1)
@@ -155,10 +156,51 @@ def test_infinite_input_in_a_reader():
         read(run_factory("VarTransform=G", EVENTS, LABELS).weights(), np.array([[0, np.inf, 0, 0]]))
 
 
-def test_reaching_max_iter_is_reported():
+def test_reaching_max_iter_is_reported_where_stock_is_silent():
+    run_factory({"stock": ("SVM", "MaxIter=1:C=1000")}, EVENTS, LABELS)  # any warning would fail the test
     with pytest.warns(RuntimeWarning, match="has not converged"):
         job = run_factory("MaxIter=1:C=1000", EVENTS, LABELS)
     assert not svm.load(job.weights()).converged_
+
+
+@pytest.mark.parametrize("options", ["Gamma=abc", "C=0"])
+def test_stock_answers_options_that_are_refused_here_with_a_constant(options):
+    responses = read(run_factory({"stock": ("SVM", options)}, EVENTS, LABELS).weights("stock"), PROBES)
+    assert len(np.unique(responses)) == 1
+
+
+def test_only_our_standalone_class_agrees_with_its_reader():
+    options = "Kernel=MultiGauss:GammaList=0.1,0.2,0.3,0.4"
+    job = run_factory({title: (method, options) for title, (method, _) in BOTH.items()}, EVENTS, LABELS)
+    differences = {}
+    for title in BOTH:
+        standalone = run_standalone(job.standalone(title), PROBES, names_for(EVENTS), name=f"Read{title}", flags=["-w"])
+        differences[title] = np.abs(standalone - read(job.weights(title), PROBES)).max()
+    assert differences["svm"] < 1e-5 < 0.1 < differences["stock"]
+
+
+@pytest.mark.parametrize(
+    ("options", "truth"),
+    [("Kernel=Sigmoid", "labels"), ("IgnoreNegWeightsInTraining", "labels"), ("", "targets=events[:, :1]")],
+)
+def test_stock_ends_the_job_on_what_other_tests_here_survive(options, truth):
+    program = f"""
+import ROOT, samples, tmva_jobs
+events, labels = samples.two_clouds(100)
+ROOT.gSystem.ResetSignals()  # a crash needs no stack trace here
+print("started", flush=True)
+tmva_jobs.run_factory(dict(stock=("SVM", "{options}")), events, {truth})
+"""
+    path = f"{samples.CHECKOUT / 'tests'}{os.pathsep}{os.environ['PYTHONPATH']}"
+    run = subprocess.run(
+        [sys.executable, "-c", program],
+        env=os.environ | {"PYTHONPATH": path},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert "started" in run.stdout
+    assert run.returncode != 0
 
 
 DAMAGE = {

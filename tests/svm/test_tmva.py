@@ -1,8 +1,5 @@
 """KernelSVM as a TMVA method: Factory, Reader and Python must be one model."""
 
-import shutil
-import subprocess
-
 import numpy as np
 import pytest
 import ROOT
@@ -10,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from hepmargin import svm
 from samples import two_clouds
-from tmva_jobs import example_trees, names_for, read, run_factory
+from tmva_jobs import example_trees, names_for, read, run_factory, run_standalone
 
 EVENTS, LABELS = two_clouds(500)
 TEST = (*two_clouds(300, seed=1), None)
@@ -18,26 +15,6 @@ TEST = (*two_clouds(300, seed=1), None)
 
 def columns(tree, names):
     return np.column_stack([tree[name] for name in names]).astype(float)
-
-
-def run_standalone(path, events, variables, call="GetMvaValue(event)", name="Readsvm"):
-    """Compile the class with nothing but the standard library, and apply it."""
-    shutil.copy(path, "model.h")
-    names = ", ".join(f'R"--({variable})--"' for variable in variables)
-    source = f"""#include "model.h"
-    #include <cstdio>
-    void Print(double x) {{ std::printf("%.17g ", x); }}
-    void Print(const std::vector<double> &xs) {{ for (double x : xs) Print(x); }}
-    int main() {{
-       std::vector<std::string> names = {{{names}}};
-       {name} reader(names);
-       std::vector<double> event(names.size());
-       while (std::fread(event.data(), sizeof(double), event.size(), stdin)) {{ Print(reader.{call}); std::puts(""); }}
-    }}"""
-    compiler = ["c++", "-std=c++11", "-Wall", "-Werror", "-x", "c++", "-", "-o", "apply"]
-    subprocess.run(compiler, input=source.encode(), check=True)
-    output = subprocess.run(["./apply"], input=events.astype(float).tobytes(), check=True, capture_output=True).stdout
-    return np.loadtxt(output.decode().splitlines())
 
 
 @pytest.mark.parametrize(
