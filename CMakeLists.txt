@@ -29,7 +29,7 @@ function(sources_in result)
 endfunction()
 
 # The core: everything that needs neither ROOT nor Python.
-sources_in(core_sources src/core src/stats src/svm src/tuning)
+sources_in(core_sources src/core src/net src/stats src/svm src/tuning)
 add_library(HepMarginCore STATIC ${core_sources})
 target_include_directories(HepMarginCore PUBLIC include PRIVATE src)
 target_link_libraries(HepMarginCore PUBLIC Threads::Threads hwy::hwy PRIVATE hwy::hwy_contrib pugixml::pugixml)
