@@ -1,0 +1,31 @@
+"""`hepmargin demo`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hepmargin.cli.options import AsJson
+
+
+def demo(
+    out: Annotated[Path, typer.Option(help="The folder for plots, weight files and TMVA files.")] = Path(
+        "hepmargin-demo"
+    ),
+    as_json: AsJson = False,
+) -> None:
+    """Train both classifiers, and run them in TMVA.
+
+    Example: hepmargin demo --out demo
+    """
+    from hepmargin.demo.run import run_demo
+    from hepmargin.demo.table import print_table
+
+    rows = run_demo(out)
+    if as_json:
+        print(json.dumps([asdict(row) for row in rows]))
+    else:
+        print_table(rows)
+        print(f"Plots, weight files and TMVA files are in {out}.")
