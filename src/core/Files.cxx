@@ -1,5 +1,6 @@
 #include "hepmargin/core/Files.h"
 
+#include "core/Xml.h"
 #include "hepmargin/core/Error.h"
 
 #include <cerrno>
@@ -24,6 +25,11 @@ void WriteAtomically(const std::string &path, std::string_view text)
    const std::string reason = std::strerror(errno);
    std::remove(draft.c_str());
    throw Error("Cannot write ", path, ": ", reason, ".");
+}
+
+void CheckXmlFile(const std::string &path)
+{
+   Xml::WithFile(path, [](Xml::Node) {});
 }
 
 } // namespace HepMargin

@@ -7,44 +7,13 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "core/Exp2-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace HepMargin::Svm::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-template <class T>
-using Vec = hn::Vec<hn::ScalableTag<T>>;
-
-/// 2^(−x) for x ≥ 0, to 1e-7 in single precision and 3e-14 in double. The result has a floor far above the denormal
-/// numbers, which are slow.
-template <class T>
-HWY_INLINE Vec<T> Exp2Minus(Vec<T> x)
-{
-   const hn::ScalableTag<T> d;
-   constexpr bool single = sizeof(T) == 4;
-   // Adding this rounds to a whole number, and leaves it in the lowest bits.
-   const auto magic = hn::Set(d, single ? 0x1.8p23 : 0x1.8p52);
-   x = hn::Min(x, hn::Set(d, single ? 80 : 600));
-   const auto rounded = hn::Sub(magic, x);
-   const auto r = hn::Sub(hn::Sub(magic, rounded), x);
-   // Minimax fits to 2^r on [−½, ½] that are exact at 0.
-   Vec<T> p;
-   if constexpr (single) {
-      p = hn::Set(d, 1.326473523e-3f);
-      for (const float c : {9.671517535e-3f, 5.550733769e-2f, 2.402224201e-1f, 6.931469776e-1f, 1.f})
-         p = hn::MulAdd(p, r, hn::Set(d, c));
-   } else {
-      p = hn::Set(d, 1.0203121063391729e-7);
-      HWY_UNROLL(9)
-      for (const double c : {1.3255224878668817e-6, 1.525268684626772e-5, 1.5403455852453838e-4, 1.3333558179043112e-3,
-                             9.618129159402558e-3, 5.5504108664760424e-2, 0.2402265069581299, 0.6931471805599453, 1.})
-         p = hn::MulAdd(p, r, hn::Set(d, c));
-   }
-   const hn::RebindToUnsigned<decltype(d)> bits;
-   const auto exponent = hn::ShiftLeft<hwy::MantissaBits<T>()>(hn::BitCast(bits, rounded));
-   return hn::BitCast(d, hn::Add(hn::BitCast(bits, p), exponent));
-}
+using namespace HepMargin::HWY_NAMESPACE;
 
 /// Kernel values of Q queries against B vectors of points, held in registers.
 template <class T, std::size_t Q, std::size_t B>

@@ -1,12 +1,6 @@
 #include "hepmargin/svm/Standalone.h"
 
-#include "hepmargin/core/Error.h"
-#include "hepmargin/core/Strings.h"
-
-#include <algorithm>
-#include <cctype>
-#include <cstdio>
-#include <map>
+#include "core/ClassSource.h"
 
 namespace HepMargin::Svm {
 
@@ -27,20 +21,7 @@ constexpr std::string_view kTemplate =
 #include <string>
 #include <vector>
 
-#ifndef IClassifierReader__def
-#define IClassifierReader__def
-class IClassifierReader {
-public:
-   IClassifierReader() : fStatusIsClean(true) {}
-   virtual ~IClassifierReader() {}
-   virtual double GetMvaValue(const std::vector<double> &inputValues) const = 0;
-   bool IsStatusClean() const { return fStatusIsClean; }
-
-protected:
-   bool fStatusIsClean;
-};
-#endif
-
+@BASE@
 namespace @CLASS@Model {
 
 struct Map { // one output of a step of VarTransform
@@ -216,52 +197,6 @@ private:
 };
 )";
 
-/// A string literal in which nothing but letters and digits stands unescaped.
-std::string Quoted(const std::string &text)
-{
-   std::string literal = "\"";
-   for (const unsigned char c : text) {
-      char escape[8];
-      std::snprintf(escape, sizeof escape, std::isalnum(c) || c == '_' ? "%c" : "\\%03o", c);
-      literal += escape;
-   }
-   return literal + '"';
-}
-
-/// Collects constants and arrays, and prints their definitions.
-class Definitions {
-public:
-   void Count(const char *name, std::size_t count) { fText += Text("const std::size_t ", name, " = ", count, ";\n"); }
-   void Number(const char *name, double x) { fText += Text("const double ", name, " = ", FormatNumber(x), ";\n"); }
-
-   /// Starts an array, to which the next calls add elements.
-   void Array(const char *type, const char *name) { fText += Text("const ", type, ' ', name, "[] = {\n"); }
-   void Element(const std::string &text) { fText += "   " + text + ",\n"; }
-   void Record(std::initializer_list<double> fields) { Element('{' + FormatNumbers(fields, ", ") + '}'); }
-   template <class Range>
-   void Elements(const Range &range)
-   {
-      const std::vector<double> numbers(range.begin(), range.end());
-      for (std::size_t n = 0; n < numbers.size(); n += 8)
-         Element(FormatNumbers(std::span(numbers).subspan(n, std::min<std::size_t>(8, numbers.size() - n)), ", "));
-   }
-   void End() { fText += "   {}};\n"; }
-
-   template <class Items, class Add>
-   void ArrayOf(const char *type, const char *name, const Items &items, Add add)
-   {
-      Array(type, name);
-      for (const auto &item : items)
-         add(item);
-      End();
-   }
-
-   const std::string &Source() const { return fText; }
-
-private:
-   std::string fText;
-};
-
 void DefineTransformations(const std::vector<Transformation> &steps, Definitions &out)
 {
    std::vector<ColumnMap> maps;
@@ -324,16 +259,7 @@ std::string Define(const ModelData &model)
 
 std::string StandaloneClass(const Model &model, std::string name)
 {
-   std::ranges::replace_if(name, [](unsigned char c) { return !std::isalnum(c); }, '_');
-   const std::map<std::string_view, std::string> words = {{"CLASS", "Read" + name}, {"DATA", Define(model.Data())}};
-   std::string source;
-   std::size_t at = 0;
-   for (std::size_t open; (open = kTemplate.find('@', at)) != kTemplate.npos;) {
-      const std::size_t close = kTemplate.find('@', open + 1);
-      source.append(kTemplate.substr(at, open - at)).append(words.at(kTemplate.substr(open + 1, close - open - 1)));
-      at = close + 1;
-   }
-   return source.append(kTemplate.substr(at));
+   return FillClassTemplate(kTemplate, std::move(name), Define(model.Data()));
 }
 
 } // namespace HepMargin::Svm

@@ -5,21 +5,12 @@
 
 #include <algorithm>
 #include <cctype>
-#include <filesystem>
 
 namespace HepMargin::Svm {
 
 namespace {
 
 using namespace Xml;
-
-std::vector<std::string> AttributeOfEach(Node parent, const char *child, const char *attribute)
-{
-   std::vector<std::string> values;
-   for (const Node node : parent.children(child))
-      values.push_back(Attribute(node, attribute));
-   return values;
-}
 
 std::string Info(Node root, const char *name)
 {
@@ -149,26 +140,7 @@ WeightFile FromRoot(Node root)
    return {Model(std::move(model)), options, classes, targets, Info(root, "Labels"), Print(root), warnings};
 }
 
-/// Calls `use` on the file's top element. Any error names the file.
-template <class Use>
-auto WithFile(const std::string &path, Use use)
-{
-   try {
-      pugi::xml_document document;
-      if (std::error_code error; !std::filesystem::is_regular_file(path, error))
-         throw ModelFileError("There is no such weight file.");
-      return use(Root(document, document.load_file(path.c_str())));
-   } catch (const Error &error) {
-      throw ModelFileError(path, ": ", error.what());
-   }
-}
-
 } // namespace
-
-void CheckXmlFile(const std::string &path)
-{
-   WithFile(path, [](Node) {});
-}
 
 WeightFile WeightFile::Read(const std::string &path)
 {

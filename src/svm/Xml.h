@@ -1,96 +1,14 @@
 #pragma once
 
-// Checked access to the XML of a weight file. Whatever is absent or malformed is a ModelFileError that names it.
+// The parts of an SVM's weight file.
 
-#include "hepmargin/core/Error.h"
-#include "hepmargin/core/Strings.h"
+#include "core/Xml.h"
 #include "hepmargin/svm/Model.h"
 #include "hepmargin/svm/Options.h"
 
-#include <pugixml.hpp>
-
-#include <cmath>
-#include <sstream>
-
 namespace HepMargin::Svm::Xml {
 
-using Node = pugi::xml_node;
-
-template <class... Parts>
-[[noreturn]] void Damaged(const Parts &...parts)
-{
-   throw ModelFileError("The weight file is damaged: ", parts..., '.');
-}
-
-inline Node Root(const pugi::xml_document &document, const pugi::xml_parse_result &result)
-{
-   if (!result)
-      Damaged("it is truncated, or is not XML (", result.description(), " at byte ", result.offset, ')');
-   return document.document_element();
-}
-
-inline Node Parse(pugi::xml_document &document, std::string_view text)
-{
-   return Root(document, document.load_buffer(text.data(), text.size()));
-}
-
-inline std::string Print(Node node)
-{
-   std::ostringstream text;
-   node.print(text, "  ");
-   return text.str();
-}
-
-inline Node Child(Node node, const char *name)
-{
-   if (!node.child(name))
-      Damaged('<', node.name(), "> has no <", name, '>');
-   return node.child(name);
-}
-
-inline const char *Attribute(Node node, const char *name)
-{
-   if (!node.attribute(name))
-      Damaged('<', node.name(), "> has no attribute ", name);
-   return node.attribute(name).value();
-}
-
-inline double Number(Node node, const char *name)
-{
-   const auto number = ParseNumber(Attribute(node, name));
-   if (!number)
-      Damaged(name, " in <", node.name(), "> is not a finite number");
-   return *number;
-}
-
-inline std::int64_t Whole(Node node, const char *name, std::int64_t least, std::int64_t most)
-{
-   const double number = Number(node, name);
-   if (number != std::floor(number) || number < least || number > most)
-      Damaged(name, " in <", node.name(), "> is ", number, ", not a whole number from ", least, " to ", most);
-   return static_cast<std::int64_t>(number);
-}
-
-/// The numbers inside an element. Memory follows what is there, never a count that the file claims.
-inline std::vector<double> Numbers(Node node, std::size_t count)
-{
-   auto numbers = ParseNumbers(node.text().get());
-   if (!numbers)
-      Damaged('<', node.name(), "> holds something other than finite numbers");
-   if (numbers->size() != count)
-      Damaged('<', node.name(), "> holds ", numbers->size(), " numbers where ", count, " are expected");
-   return std::move(*numbers);
-}
-
-inline void Set(Node node, const char *name, const std::string &value)
-{
-   node.append_attribute(name) = value.c_str();
-}
-
-inline void Set(Node node, const char *name, double value)
-{
-   Set(node, name, FormatNumber(value));
-}
+using namespace HepMargin::Xml;
 
 ModelData ReadWeights(Node weights, std::vector<std::string> variables);
 void AppendWeights(Node parent, const ModelData &model);

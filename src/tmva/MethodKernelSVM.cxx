@@ -7,9 +7,9 @@
 #include "hepmargin/svm/Standalone.h"
 #include "hepmargin/svm/WeightFile.h"
 #include "tmva/KernelSVMTuning.h"
+#include "tmva/MethodInterface.h"
 
 #include <TError.h>
-#include <TMVA/ClassifierFactory.h>
 #include <TMVA/DataSetInfo.h>
 #include <TMVA/Ranking.h>
 #include <TMVA/Tools.h>
@@ -18,7 +18,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <ranges>
 
 namespace HepMargin {
 
@@ -26,30 +25,7 @@ using TMVA::Endl;
 
 namespace {
 
-/// The Reader asks for a method with neither job nor title, and passes the weight file in place of the options.
-TMVA::IMethod *Create(const TString &job, const TString &title, TMVA::DataSetInfo &data, const TString &options)
-{
-   if (job.IsNull() && title.IsNull())
-      return new MethodKernelSVM(data, options);
-   return new MethodKernelSVM(job, title, data, options);
-}
-
-[[maybe_unused]] const bool registered = [] {
-   TMVA::Types::Instance().AddTypeMapping(MethodKernelSVM::kType, "KernelSVM");
-   return TMVA::ClassifierFactory::Instance().Register("KernelSVM", Create);
-}();
-
-/// The parts of an option string, each as its name and its value.
-std::vector<std::pair<std::string, std::string>> Split(const TString &options)
-{
-   std::vector<std::pair<std::string, std::string>> parts;
-   for (const auto range : std::views::split(options.View(), ':'))
-      if (const std::string part(range.begin(), range.end()); !part.empty()) {
-         const std::size_t equals = std::min(part.find('='), part.size());
-         parts.emplace_back(part.substr(0, equals), part.substr(std::min(equals + 1, part.size())));
-      }
-   return parts;
-}
+[[maybe_unused]] const bool registered = RegisterMethod<MethodKernelSVM>("KernelSVM");
 
 /// Readies an option string for TMVA's parser. That ends a value at the first blank, which would turn "RBF + Linear"
 /// into "RBF" without a word, and answers a flag that is neither true nor false with "FATAL error" alone.
@@ -57,26 +33,11 @@ TString Vetted(TString options)
 {
    for (const char *blank : {" ", "\t", "\n"})
       options.ReplaceAll(blank, "");
-   for (const auto &[name, value] : Split(options))
+   for (const auto &[name, value] : OptionParts(options))
       for (const Svm::OptionInfo &option : Svm::OptionTable())
          if (option.IsFlag() && !value.empty() && EqualIgnoringCase(name, option.name))
             Svm::Options().Set(name, value);
    return options;
-}
-
-std::vector<std::string> Expressions(const std::vector<TMVA::VariableInfo> &columns)
-{
-   std::vector<std::string> names;
-   for (const TMVA::VariableInfo &column : columns)
-      names.emplace_back(column.GetExpression().View());
-   return names;
-}
-
-std::string XmlText(void *node)
-{
-   TString text;
-   TMVA::gTools().xmlengine().SaveSingleNode(node, &text, 0);
-   return text.Data();
 }
 
 } // namespace
@@ -143,7 +104,7 @@ void MethodKernelSVM::ProcessOptions()
 void MethodKernelSVM::CheckSetup()
 {
    // TMVA marks each option that it understood with '~', and its own error for the others says only "FATAL error".
-   for (const auto &[name, value] : Split(GetOptions()))
+   for (const auto &[name, value] : OptionParts(GetOptions()))
       if (!name.starts_with('~')) {
          Svm::Options().Set(name, value);
          throw InputError("KernelSVM cannot use the option ", name, ". Give Name=value, with a name from its help.");
@@ -384,8 +345,7 @@ void MethodKernelSVM::MakeClass(const TString &path) const
 
 void MethodKernelSVM::AddWeightsXMLTo(void *parent) const
 {
-   TXMLEngine &engine = TMVA::gTools().xmlengine();
-   engine.AddChild(parent, engine.ReadSingleNode(Svm::WriteWeights(Trained().Data()).c_str()));
+   AppendXml(parent, Svm::WriteWeights(Trained().Data()));
 }
 
 void MethodKernelSVM::ReadWeightsFromXML(void *weights)

@@ -1,10 +1,9 @@
 #include "hepmargin/tmva/SvmReader.h"
 
 #include "hepmargin/svm/WeightFile.h"
+#include "tmva/FrameColumns.h"
 
 #include <TError.h>
-
-#include <algorithm>
 
 namespace HepMargin {
 
@@ -19,13 +18,6 @@ Svm::Model Load(const std::string &path)
 }
 
 } // namespace
-
-void CheckWeightFile(const std::string &path)
-{
-   if (!path.ends_with(".xml"))
-      throw ModelFileError(path, ": The name of a weight file must end in .xml.");
-   Svm::CheckXmlFile(path);
-}
 
 SvmReader::SvmReader(const std::string &weightFile) : fModel(Load(weightFile)) {}
 
@@ -47,22 +39,7 @@ ROOT::RVecD SvmReader::Responses(const ROOT::RVecD &event) const
 
 std::string SvmReader::InputExpression(std::vector<std::string> columns, const std::vector<std::string> &known) const
 {
-   const std::vector<std::string> &variables = Variables();
-   if (columns.empty())
-      for (auto variable = variables.begin(); variable != variables.end(); ++variable) {
-         if (std::ranges::find(known, *variable) == known.end())
-            throw InputError("The data frame has no column ", *variable, ". Pass a column or expression per variable.");
-         // The elements of an array branch all have its name.
-         const bool element = std::ranges::count(variables, *variable) > 1;
-         columns.push_back(element ? Text(*variable, ".at(", std::count(variables.begin(), variable, *variable), ')')
-                                   : *variable);
-      }
-   if (columns.size() != variables.size())
-      throw InputError("There are ", columns.size(), " columns, but the model has ", variables.size(), " variables.");
-   std::string list;
-   for (const std::string &column : columns)
-      list += Text(list.empty() ? "" : ", ", "static_cast<double>(", column, ')');
-   return "ROOT::RVecD{" + list + "}";
+   return "ROOT::RVecD{" + ArgumentList(Variables(), std::move(columns), known) + "}";
 }
 
 } // namespace HepMargin

@@ -8,4 +8,7 @@ namespace HepMargin {
 /// Replaces the file in one step, so that a crash or a full disk leaves the earlier one whole.
 void WriteAtomically(const std::string &path, std::string_view text);
 
+/// Throws a ModelFileError unless the file exists and is whole XML.
+void CheckXmlFile(const std::string &path);
+
 } // namespace HepMargin

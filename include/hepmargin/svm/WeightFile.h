@@ -17,9 +17,6 @@ ModelData ReadWeights(std::string_view xml, std::vector<std::string> variables);
 std::vector<Transformation> ReadTransformations(std::string_view xml, const std::vector<std::string> &variables,
                                                 const std::vector<std::string> &targets);
 
-/// Throws a ModelFileError unless the file exists and is whole XML.
-void CheckXmlFile(const std::string &path);
-
 /// A whole weight file, as TMVA::Reader books it, read and written without ROOT.
 struct WeightFile {
    Model model;

@@ -2,6 +2,7 @@
 
 #include "hepmargin/core/Error.h"
 #include "hepmargin/svm/Model.h"
+#include "hepmargin/tmva/CheckWeightFile.h"
 
 #include <ROOT/RDataFrame.hxx>
 #include <ROOT/RVec.hxx>
@@ -10,11 +11,6 @@
 #include <vector>
 
 namespace HepMargin {
-
-/// Throws a ModelFileError that names the cause unless the file is whole XML with a name that ends in .xml.
-/// TMVA::Reader opens a weight file before any method is asked: it says only "FATAL error" for a truncated one, and
-/// hangs on another ending.
-void CheckWeightFile(const std::string &path);
 
 /// Applies the weight file of a KernelSVM or of TMVA's SVM without a TMVA::Reader. It has no state and takes no lock,
 /// so one serves all threads. NaN means "not measured".
