@@ -2,12 +2,8 @@
 
 #include "hepmargin/core/Error.h"
 
-#include <hwy/contrib/sort/vqsort.h>
-
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <cstdint>
 
 namespace HepMargin::Stats {
 
@@ -15,13 +11,6 @@ namespace {
 
 /// Fourth powers of weights must neither overflow nor vanish.
 constexpr double kLargestWeight = 1e60;
-
-/// An integer that sorts as the number does.
-std::uint64_t SortKey(double value)
-{
-   const auto bits = std::bit_cast<std::uint64_t>(value + 0.0); // −0 becomes +0
-   return bits >> 63 ? ~bits : bits | 1ull << 63;
-}
 
 } // namespace
 
@@ -71,19 +60,6 @@ std::vector<double> Take(Values values, const Indices &indices)
    for (std::size_t i = 0; i < taken.size(); ++i)
       taken[i] = values[indices[i]];
    return taken;
-}
-
-Indices SortedOrder(Values values)
-{
-   std::vector<hwy::uint128_t> keyed(values.size());
-   for (std::size_t i = 0; i < keyed.size(); ++i) {
-      keyed[i].hi = SortKey(values[i]);
-      keyed[i].lo = i;
-   }
-   hwy::VQSort(keyed.data(), keyed.size(), hwy::SortAscending());
-   Indices order(keyed.size());
-   std::ranges::transform(keyed, order.begin(), [](const hwy::uint128_t &entry) { return entry.lo; });
-   return order;
 }
 
 } // namespace HepMargin::Stats

@@ -26,7 +26,7 @@ double Median(std::vector<double> values)
 BudgetSolver::BudgetSolver(const Embedding &embedding, TableView features, Problem problem, std::size_t budget,
                            std::uint64_t seed, Job &job, std::span<const double> anchor)
    : fJob(job), fProblem(std::move(problem)), fPoints(embedding, features, job), fAll(Indices(features.rows)),
-     fRegression(fProblem.low[0] < 0 && fProblem.high[0] > 0), fPulls(fAll.size()), fForces(fAll.size())
+     fRegression(fProblem.low[0] < 0 && fProblem.high[0] > 0), fPulls(fAll.size())
 {
    std::vector<double> costs;
    for (const int i : fAll)
@@ -37,6 +37,7 @@ BudgetSolver::BudgetSolver(const Embedding &embedding, TableView features, Probl
    for (const int i : fLandmarks)
       fAnchor.push_back(anchor.empty() ? 0 : anchor[i]);
    fCoefficients.resize(size);
+   fForces.resize(size);
    AlignedVector<double> matrix;
    const std::size_t stride = fPoints.FillMatrix(fLandmarks, fLandmarks, matrix);
    fMatrix = Table(size, size);
@@ -165,7 +166,7 @@ double BudgetSolver::Step()
    std::vector<double> restoring(size), descent(size + 1);
    for (std::size_t a = 0; a < size; ++a) {
       restoring[a] = Dot(fMatrix[a], fCoefficients) - fAnchor[a];
-      descent[a] = fForces[fLandmarks[a]] - restoring[a];
+      descent[a] = fForces[a] - restoring[a];
    }
    descent[size] = std::accumulate(fPulls.begin(), fPulls.end(), 0.0);
    const std::vector<double> direction = NewtonDirection(descent);

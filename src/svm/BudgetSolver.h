@@ -49,7 +49,7 @@ private:
    double fCorner = 0; ///< the width over which the loss's corners are rounded
    double fLeastCorner = 0;
    std::vector<double> fPulls;  ///< −∂loss/∂f at each event, which is the dual's β
-   std::vector<double> fForces; ///< Σ pull × K at each event that is a landmark
+   std::vector<double> fForces; ///< Σ pull × K at each landmark
    std::int64_t fSteps = 0;
 };
 

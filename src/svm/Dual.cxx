@@ -1,43 +1,157 @@
 #include "svm/Dual.h"
 
-#include <algorithm>
+#include "core/Simd.h"
+#include "svm/Indices.h"
+
 #include <bit>
-#include <cmath>
-#include <cstdint>
 #include <memory>
 #include <utility>
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "svm/Dual.cxx"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
 #include <hwy/contrib/sort/vqsort.h>
 
-namespace HepMargin::Svm {
-
+HWY_BEFORE_NAMESPACE();
+namespace HepMargin::Svm::HWY_NAMESPACE {
 namespace {
 
-/// A whole number that sorts by `value`, and among near equals by `position`, which it carries in its lowest bits.
-std::uint64_t Key(double value, std::size_t position, std::uint64_t mask)
+namespace hn = hwy::HWY_NAMESPACE;
+using D = hn::ScalableTag<double>;
+using Bits = hn::RebindToUnsigned<D>;
+
+/// Dual::Rise and Dual::Fall for one vector of positions.
+struct Slopes {
+   hn::Vec<D> rise, fall;
+
+   HWY_INLINE auto AreFree() const { return hn::Eq(rise, fall); }
+};
+
+/// Calls visit(first position, slopes). Lanes past the end can neither rise nor fall.
+template <class Visit>
+HWY_INLINE void ForSlopes(const Dual &dual, Visit visit)
 {
-   const auto bits = std::bit_cast<std::uint64_t>(value);
-   const std::uint64_t ordered =
-      bits ^ (static_cast<std::uint64_t>(static_cast<std::int64_t>(bits) >> 63) | 1ull << 63);
-   return (ordered & ~mask) | position;
+   const D d;
+   const auto epsilon = hn::Set(d, dual.Goal().epsilon), zero = hn::Zero(d);
+   const double *betas = dual.Beta().data(), *gradients = dual.gradient.data();
+   const double *lows = dual.Goal().low.data(), *highs = dual.Goal().high.data();
+   const auto step = [&](std::size_t i, auto load) HWY_ATTR {
+      const auto beta = load(betas + i), gradient = load(gradients + i);
+      const auto lower = hn::Sub(gradient, epsilon), upper = hn::Add(gradient, epsilon);
+      const auto rise = hn::IfThenElse(hn::Lt(beta, zero), lower, upper);
+      const auto fall = hn::IfThenElse(hn::Gt(beta, zero), upper, lower);
+      visit(i, Slopes{hn::IfThenElse(hn::Lt(beta, load(highs + i)), rise, hn::Inf(d)),
+                      hn::IfThenElse(hn::Gt(beta, load(lows + i)), fall, hn::Neg(hn::Inf(d)))});
+   };
+   const std::size_t size = dual.Size(), whole = size - size % hn::Lanes(d);
+   for (std::size_t i = 0; i < whole; i += hn::Lanes(d))
+      step(i, [&](const double *from) HWY_ATTR { return hn::LoadU(d, from); });
+   if (whole < size)
+      step(whole, [&](const double *from) HWY_ATTR { return hn::LoadN(d, from, size - whole); });
+}
+
+Bracket Scan(const Dual &dual)
+{
+   auto rise = hn::Inf(D()), fall = hn::Neg(rise);
+   std::size_t free = 0;
+   ForSlopes(dual, [&](std::size_t, const Slopes &slopes) HWY_ATTR {
+      rise = hn::Min(rise, slopes.rise);
+      fall = hn::Max(fall, slopes.fall);
+      free += hn::CountTrue(D(), slopes.AreFree());
+   });
+   return {hn::ReduceMin(D(), rise), hn::ReduceMax(D(), fall), free};
+}
+
+/// Whole numbers that sort by a value, and among near equals by a position, which they carry in their lowest bits.
+class Keys {
+public:
+   explicit Keys(std::size_t positions)
+      : fMask(std::bit_ceil(positions) - 1),
+        fKeys(std::make_unique_for_overwrite<std::uint64_t[]>(positions + hn::Lanes(Bits())))
+   {
+   }
+
+   std::size_t Size() const { return fSize; }
+
+   HWY_INLINE void Append(hn::Vec<D> values, std::size_t first, hn::Mask<D> wanted)
+   {
+      const auto negative = hn::BitCast(Bits(), hn::BroadcastSignBit(hn::BitCast(hn::RebindToSigned<D>(), values)));
+      const auto ordered = hn::Xor(hn::BitCast(Bits(), values), hn::Or(negative, hn::Set(Bits(), 1ull << 63)));
+      const auto keys = hn::OrAnd(hn::Iota(Bits(), first), ordered, hn::Set(Bits(), ~fMask));
+      hn::StoreU(hn::Compress(keys, hn::RebindMask(Bits(), wanted)), Bits(), &fKeys[fSize]);
+      fSize += hn::CountTrue(D(), wanted);
+   }
+
+   /// Marks the positions of the `count` lowest keys, and returns how many had no mark.
+   std::size_t TakeLowest(std::size_t count, std::uint8_t *HWY_RESTRICT taken)
+   {
+      if (count < fSize)
+         hwy::VQSelect(fKeys.get(), fSize, count, hwy::SortAscending());
+      std::size_t added = 0;
+      for (const std::uint64_t key : std::span(fKeys.get(), std::min(count, fSize)))
+         added += !std::exchange(taken[key & fMask], true);
+      return added;
+   }
+
+private:
+   std::uint64_t fMask;
+   std::unique_ptr<std::uint64_t[]> fKeys;
+   std::size_t fSize = 0;
+};
+
+/// Marks up to `left` more positions: the free ones if `allFree`, and then the lowest slopes to rise and the highest to
+/// fall.
+void FillUp(const Dual &dual, std::size_t left, bool allFree, std::uint8_t *taken)
+{
+   Keys rising(dual.Size()), falling(dual.Size()), free(dual.Size());
+   ForSlopes(dual, [&](std::size_t first, const Slopes &slopes) HWY_ATTR {
+      const auto certain = hn::And(slopes.AreFree(), hn::FirstN(D(), allFree ? hn::Lanes(D()) : 0));
+      free.Append(hn::Zero(D()), first, certain);
+      rising.Append(slopes.rise, first, hn::AndNot(certain, hn::IsFinite(slopes.rise)));
+      falling.Append(hn::Neg(slopes.fall), first, hn::AndNot(certain, hn::IsFinite(slopes.fall)));
+   });
+   left -= free.TakeLowest(left, taken);
+   left -= rising.TakeLowest(std::max(left / 2, left - std::min(left, falling.Size())), taken);
+   falling.TakeLowest(left, taken);
 }
 
 } // namespace
+} // namespace HepMargin::Svm::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
 
-Dual::Dual(Problem problem) : fProblem(std::move(problem)), fBeta(fProblem.target.size()), fKinks(fBeta.size())
+#if HWY_ONCE
+namespace HepMargin::Svm {
+
+HWY_EXPORT(Scan);
+HWY_EXPORT(FillUp);
+
+Dual::Dual(Problem problem)
+   : fEvents(Indices(problem.target.size())), fProblem(std::move(problem)), fBeta(fEvents.size())
 {
-   for (std::size_t i = 0; i < fBeta.size(); ++i) {
+   for (const int i : fEvents) {
       gradient.push_back(-fProblem.target[i]);
       Move(i, 0);
    }
 }
 
-void Dual::Move(int i, double beta)
+Dual Dual::Part(std::span<const int> positions) const
 {
-   const double epsilon = fProblem.epsilon;
-   beta = fBeta[i] = std::clamp(beta, fProblem.low[i], fProblem.high[i]);
-   fKinks[i].above = beta < fProblem.high[i] ? (beta < 0 ? -epsilon : epsilon) : kInfinity;
-   fKinks[i].below = beta > fProblem.low[i] ? (beta > 0 ? epsilon : -epsilon) : -kInfinity;
+   Dual part;
+   part.fEvents = Select(fEvents, positions);
+   part.fProblem = {{}, Select(fProblem.low, positions), Select(fProblem.high, positions), fProblem.epsilon};
+   part.fBeta = Select(fBeta, positions);
+   part.gradient = Select(gradient, positions);
+   return part;
+}
+
+void Dual::Absorb(std::span<const int> positions, const Dual &part)
+{
+   for (std::size_t n = 0; n < positions.size(); ++n) {
+      fBeta[positions[n]] = part.fBeta[n];
+      gradient[positions[n]] = part.gradient[n];
+   }
 }
 
 void Dual::SetBounds(std::vector<double> low, std::vector<double> high)
@@ -46,75 +160,50 @@ void Dual::SetBounds(std::vector<double> low, std::vector<double> high)
    fProblem.high = std::move(high);
 }
 
-Bracket Dual::Scan(std::span<const int> events) const
+Bracket Dual::Scan() const
 {
-   Bracket bracket;
-   for (const int i : events) {
-      bracket.rise = std::min(bracket.rise, Rise(i));
-      bracket.fall = std::max(bracket.fall, Fall(i));
-      bracket.free += IsFree(i);
-   }
-   return bracket;
+   return HWY_DYNAMIC_DISPATCH(Scan)(*this);
 }
 
-std::vector<int> Dual::SelectWithFree(std::span<const int> events, std::size_t size) const
+Marks Dual::SelectWithFree(std::size_t size) const
 {
-   std::vector<std::uint8_t> taken(events.size());
-   std::ranges::transform(events, taken.begin(),
-                          [kinks = fKinks.data()](int i) { return kinks[i].above == kinks[i].below; });
-   return FillUp(events, size, std::move(taken));
+   Marks taken(Size());
+   HWY_DYNAMIC_DISPATCH(FillUp)(*this, size, true, taken.data());
+   return taken;
 }
 
-std::vector<int> Dual::SelectAfter(std::span<const int> events, std::size_t size, std::span<const int> last) const
+Marks Dual::SelectAfter(std::size_t size, const Marks &last) const
 {
-   std::vector<std::uint8_t> taken(events.size());
-   for (std::size_t kept = 0; const int i : last)
-      if (IsFree(i) && kept++ < size / 2)
-         taken[std::ranges::lower_bound(events, i) - events.begin()] = true;
-   return FillUp(events, size, std::move(taken));
+   Marks taken(Size());
+   std::size_t kept = 0;
+   for (const int i : Marked(last))
+      if (kept < size / 2)
+         kept += taken[i] = IsFree(i);
+   HWY_DYNAMIC_DISPATCH(FillUp)(*this, size - kept, false, taken.data());
+   return taken;
 }
 
-std::vector<int> Dual::FillUp(std::span<const int> events, std::size_t size, std::vector<std::uint8_t> taken) const
+double Dual::Intercept() const
 {
-   // The lowest slopes to rise and the highest to fall are the lowest of these keys.
-   const std::uint64_t mask = std::bit_ceil(events.size()) - 1;
-   const auto storage = std::make_unique_for_overwrite<std::uint64_t[]>(2 * events.size());
-   std::uint64_t *rising = storage.get(), *falling = rising + events.size();
-   std::size_t left = size - std::ranges::count(taken, 1), risers = 0, fallers = 0;
-   for (std::size_t n = 0; n < events.size(); ++n) {
-      const double rise = Rise(events[n]), fall = Fall(events[n]);
-      const bool open = !taken[n];
-      rising[risers] = Key(rise, n, mask);
-      falling[fallers] = Key(-fall, n, mask);
-      risers += open & (rise < kInfinity);
-      fallers += open & (fall > -kInfinity);
-   }
-   const auto takeLowest = [&](std::uint64_t *keys, std::size_t candidates, std::size_t count) {
-      if (count < candidates)
-         hwy::VQSelect(keys, candidates, count, hwy::SortAscending());
-      for (std::size_t n = 0; n < std::min(count, candidates); ++n)
-         left -= !std::exchange(taken[keys[n] & mask], true);
-   };
-   takeLowest(rising, risers, std::max(left / 2, left - std::min(left, fallers)));
-   takeLowest(falling, fallers, left);
-
-   std::vector<int> chosen(size - left + 1);
-   for (std::size_t n = 0, count = 0; n < events.size(); count += taken[n++])
-      chosen[count] = events[n];
-   chosen.pop_back();
-   return chosen;
-}
-
-double Dual::Intercept(std::span<const int> events) const
-{
-   const Bracket bracket = Scan(events);
+   const Bracket bracket = Scan();
    if (bracket.free == 0)
       return -bracket.Middle();
    double sum = 0;
-   for (const int i : events)
+   for (std::size_t i = 0; i < Size(); ++i)
       if (IsFree(i))
          sum += Rise(i);
    return -sum / bracket.free;
 }
 
+std::vector<int> Marked(const Marks &marks, bool value)
+{
+   std::vector<int> positions(marks.size());
+   std::size_t count = 0;
+   for (std::size_t i = 0; i < marks.size(); count += marks[i++] == value)
+      positions[count] = i;
+   positions.resize(count);
+   return positions;
+}
+
 } // namespace HepMargin::Svm
+#endif

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -28,7 +29,13 @@ struct Bracket {
    double Middle() const { return (fall + rise) / 2; }
 };
 
-/// A point of the dual problem.
+/// 1 for each position that is chosen, and 0 for the others.
+using Marks = std::vector<std::uint8_t>;
+
+/// The positions with this mark, in ascending order.
+std::vector<int> Marked(const Marks &marks, bool value = true);
+
+/// A point of the dual problem, or of a part of it with all other coefficients held fixed.
 class Dual {
 public:
    static constexpr double kInfinity = std::numeric_limits<double>::infinity();
@@ -36,44 +43,54 @@ public:
    /// Starts at β = 0.
    explicit Dual(Problem problem);
 
+   /// The part with these positions. It has its own copy of them, so that its loops read memory in order, and no
+   /// targets.
+   Dual Part(std::span<const int> positions) const;
+   /// Takes back the coefficients and gradients of that part.
+   void Absorb(std::span<const int> positions, const Dual &part);
+
+   std::size_t Size() const { return fBeta.size(); }
+   /// Which event of the whole problem stands at each position.
+   const std::vector<int> &Events() const { return fEvents; }
    const Problem &Goal() const { return fProblem; }
    const std::vector<double> &Beta() const { return fBeta; }
    std::vector<double> gradient; ///< Kβ − target; whoever moves β keeps it true
 
    /// Sets a coefficient to the nearest value within its bounds.
-   void Move(int i, double beta);
+   void Move(int i, double beta) { fBeta[i] = std::min(std::max(beta, fProblem.low[i]), fProblem.high[i]); }
    /// Leaves the coefficients as they are: Move each afterwards.
    void SetBounds(std::vector<double> low, std::vector<double> high);
 
    /// The objective's slope just above β; +∞ where β cannot rise.
-   double Rise(int i) const { return gradient[i] + fKinks[i].above; }
+   double Rise(int i) const
+   {
+      return fBeta[i] < fProblem.high[i] ? gradient[i] + (fBeta[i] < 0 ? -1 : 1) * fProblem.epsilon : kInfinity;
+   }
    /// The objective's slope just below β; −∞ where β cannot fall.
-   double Fall(int i) const { return gradient[i] + fKinks[i].below; }
-   bool IsFree(int i) const { return fKinks[i].above == fKinks[i].below; }
+   double Fall(int i) const
+   {
+      return fBeta[i] > fProblem.low[i] ? gradient[i] + (fBeta[i] > 0 ? 1 : -1) * fProblem.epsilon : -kInfinity;
+   }
+   bool IsFree(int i) const { return Rise(i) == Fall(i); }
 
-   Bracket Scan(std::span<const int> events) const;
+   Bracket Scan() const;
 
-   /// About `size` of the events, which ascend as these do: the free ones, which must be fewer, and then those that
+   /// About `size` positions: the free ones, which must be fewer, and then those that
    /// violate optimality most on either side.
-   std::vector<int> SelectWithFree(std::span<const int> events, std::size_t size) const;
+   Marks SelectWithFree(std::size_t size) const;
 
    /// The same where the free events are too many. Up to half are free ones of the `last` selection, against zigzags.
-   std::vector<int> SelectAfter(std::span<const int> events, std::size_t size, std::span<const int> last) const;
+   Marks SelectAfter(std::size_t size, const Marks &last) const;
 
    /// As in libsvm: from the mean slope of the free events or, without any, from the middle of the bracket.
-   double Intercept(std::span<const int> events) const;
+   double Intercept() const;
 
 private:
-   /// What the bounds and epsilon add to the gradient on either side of β. Stored, so that scans need no branch.
-   struct Kink {
-      double above, below;
-   };
+   Dual() = default;
 
-   std::vector<int> FillUp(std::span<const int> events, std::size_t size, std::vector<std::uint8_t> taken) const;
-
+   std::vector<int> fEvents;
    Problem fProblem;
    std::vector<double> fBeta;
-   std::vector<Kink> fKinks;
 };
 
 } // namespace HepMargin::Svm

@@ -16,7 +16,7 @@ public:
    /// Makes the gradients of the events true, given the coefficients that they now belong to.
    using Propagate = std::function<void(std::span<const double> assumed)>;
 
-   Momentum(Dual &dual, std::span<const int> events) : fDual(dual), fEvents(events) {}
+   explicit Momentum(Dual &dual) : fDual(dual) {}
 
    void EndSweep(const Propagate &propagate);
 
@@ -25,12 +25,11 @@ private:
       std::vector<double> beta, gradient;
    };
 
-   Snapshot Take() const;
+   Snapshot Take() const { return {fDual.Beta(), fDual.gradient}; }
    double Gain(const Snapshot &from, const Snapshot &to, double intercept) const;
    void Extrapolate(const Propagate &propagate);
 
    Dual &fDual;
-   std::span<const int> fEvents;
    Snapshot fOlder, fOld;
 };
 

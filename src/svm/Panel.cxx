@@ -131,7 +131,7 @@ HWY_INLINE void Sweep(const Embedding &embedding, const Panel<T> &panel, const T
             }
          }
          for (std::size_t q = 0; q < Q; ++q)
-            sink.Close(rows[n + q], sums[q]);
+            sink.Close(n + q, sums[q]);
       }
    }
 }
@@ -157,7 +157,7 @@ struct SumSink {
    {
       sum = hn::MulAdd(kernel, hn::Load(hn::ScalableTag<T>(), weights), sum);
    }
-   HWY_INLINE void Close(int row, Vec<T> sum) const { sums[row] += hn::ReduceSum(hn::ScalableTag<T>(), sum); }
+   HWY_INLINE void Close(std::size_t n, Vec<T> sum) const { sums[n] += hn::ReduceSum(hn::ScalableTag<T>(), sum); }
 };
 
 template <class T>
@@ -169,7 +169,7 @@ struct MatrixSink {
    {
       hn::StoreU(kernel, hn::ScalableTag<T>(), matrix + n * stride + j);
    }
-   HWY_INLINE void Close(int, Vec<T>) const {}
+   HWY_INLINE void Close(std::size_t, Vec<T>) const {}
 };
 
 template <class T>
@@ -201,7 +201,10 @@ void Panel<T>::Assign(const Embedding &embedding, const T *points, std::span<con
    // Σ w_j (x_j·y) = (Σ w_j x_j)·y, so a linear kernel needs one point.
    const bool collapse = embedding.IsLinear() && !weights.empty();
    fSize = collapse ? 1 : chosen.size();
-   fData.assign(RoundUp(fSize, kGroup) * (width + 1), 0);
+   // Only the last group has padding. The storage never shrinks, since growing it again would clear it.
+   fData.resize(std::max(fData.size(), RoundUp(fSize, kGroup) * (width + 1)));
+   if (fSize % kGroup)
+      std::fill_n(&fData[fSize / kGroup * kGroup * (width + 1)], kGroup * (width + 1), 0);
    if (collapse) {
       std::vector<double> sum(width);
       for (std::size_t j = 0; j < chosen.size(); ++j)

@@ -23,7 +23,7 @@ public:
    std::size_t Size() const { return fSize; }
    const T *Data() const { return fData.data(); }
 
-   /// sums[i] += Σ_j weight_j K(point_j, queries[i]) for each i in `rows`. A row's sum does not depend on the others.
+   /// sums[n] += Σ_j weight_j K(point_j, queries[rows[n]]). A row's sum does not depend on the others.
    void AddSums(const Embedding &embedding, const T *queries, std::span<const int> rows, double *sums) const;
 
    /// matrix[n × stride + j] = K(point_j, queries[rows[n]]). Rows are padded: stride is a multiple of kGroup.

@@ -1,19 +1,10 @@
 #pragma once
 
+#include "svm/Indices.h"
 #include "svm/Job.h"
 #include "svm/Panel.h"
 
-#include <numeric>
-
 namespace HepMargin::Svm {
-
-/// 0, 1, ..., count − 1.
-inline std::vector<int> Indices(std::size_t count)
-{
-   std::vector<int> indices(count);
-   std::iota(indices.begin(), indices.end(), 0);
-   return indices;
-}
 
 /// A sample's points in precision T, and kernel sums and matrices among them, on a job's threads.
 template <class T>
@@ -24,14 +15,14 @@ public:
    {
    }
 
-   /// sums[i] += Σ_n weights[n] K(sources[n], i) for each i in `rows`.
+   /// sums[m] += Σ_n weights[n] K(sources[n], rows[m]).
    void AddSums(std::span<const int> sources, std::span<const double> weights, std::span<const int> rows, double *sums)
    {
       if (sources.empty() || rows.empty())
          return;
       fPanel.Assign(fEmbedding, fRows.data(), sources, weights);
       fJob.ForRanges(rows.size(), RowCost(), [&](std::size_t begin, std::size_t end) {
-         fPanel.AddSums(fEmbedding, fRows.data(), rows.subspan(begin, end - begin), sums);
+         fPanel.AddSums(fEmbedding, fRows.data(), rows.subspan(begin, end - begin), sums + begin);
       });
    }
 

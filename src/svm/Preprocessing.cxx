@@ -1,5 +1,9 @@
 #include "hepmargin/svm/Preprocessing.h"
 
+#include "hepmargin/core/Sorting.h"
+#include "hepmargin/core/Threads.h"
+#include "svm/Indices.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -13,6 +17,9 @@ constexpr double kFlagDistance = 2;
 /// Mean absolute deviation over standard deviation is 0.80 for a Gaussian and 0.74 for an exponential. Below this
 /// limit the tails set the standard deviation, and dividing by it would squeeze the bulk of the events together.
 constexpr double kLongTails = 0.72;
+
+/// Starting threads pays from about this many values.
+constexpr std::size_t kValuesForThreads = 40'000;
 
 struct Measured {
    double value;
@@ -46,6 +53,13 @@ Moments MomentsOf(const std::vector<Measured> &column)
    return {low.value + range * mean, range * std::sqrt(squares / total), range * absolutes / total};
 }
 
+std::vector<Measured> Sorted(const std::vector<Measured> &column)
+{
+   std::vector<double> values(column.size());
+   std::ranges::transform(column, values.begin(), &Measured::value);
+   return Select(column, SortedOrder(values));
+}
+
 double Quantile(const std::vector<Measured> &sorted, double share)
 {
    double left = 0;
@@ -60,7 +74,7 @@ double Quantile(const std::vector<Measured> &sorted, double share)
 /// Places asinh's linear zone: on the bulk, or at the edge of a one-sided spectrum, which then becomes a logarithm.
 void PlaceCompression(std::vector<Measured> column, Scaling &scaling)
 {
-   std::ranges::sort(column, {}, &Measured::value);
+   column = Sorted(column);
    const double median = Quantile(column, 0.5);
    const double below = median - Quantile(column, 0.25), above = Quantile(column, 0.75) - median;
    if (std::max(above, below) > 2.5 * std::min(above, below)) {
@@ -72,7 +86,7 @@ void PlaceCompression(std::vector<Measured> column, Scaling &scaling)
    std::erase_if(column, [&](const Measured &entry) { return entry.value == median; });
    for (Measured &entry : column)
       entry.value = std::abs(entry.value - median);
-   std::ranges::sort(column, {}, &Measured::value);
+   column = Sorted(column);
    scaling.pivot = median;
    scaling.width = 1.5 * Quantile(column, 0.5);
 }
@@ -102,6 +116,11 @@ Scaling LearnScaling(std::vector<Measured> &column, bool someMissing, bool scale
    return scaling;
 }
 
+Team TeamFor(TableView events, unsigned threads)
+{
+   return Team(events.rows * events.columns < kValuesForThreads ? 1 : threads);
+}
+
 } // namespace
 
 Scaling Standardisation(TableView table, std::size_t column, std::span<const double> weights)
@@ -123,18 +142,18 @@ Preprocessing::Preprocessing(std::vector<Scaling> scalings, std::optional<double
 }
 
 Preprocessing Preprocessing::Learn(TableView events, std::span<const double> weights, bool scale,
-                                   std::optional<double> missing)
+                                   std::optional<double> missing, unsigned threads)
 {
    const Preprocessing blank({}, missing);
-   std::vector<Scaling> scalings;
-   std::vector<Measured> column;
-   for (std::size_t k = 0; k < events.columns; ++k) {
-      column.clear();
+   std::vector<Scaling> scalings(events.columns);
+   TeamFor(events, threads).ForEach(events.columns, [&](std::size_t k) {
+      std::vector<Measured> column;
+      column.reserve(events.rows);
       for (std::size_t i = 0; i < events.rows; ++i)
          if (!blank.IsMissing(events[i][k]))
             column.push_back({events[i][k], weights[i]});
-      scalings.push_back(LearnScaling(column, column.size() < events.rows, scale));
-   }
+      scalings[k] = LearnScaling(column, column.size() < events.rows, scale);
+   });
    return {scalings, missing};
 }
 
@@ -150,11 +169,13 @@ void Preprocessing::Apply(std::span<const double> event, std::span<double> featu
    }
 }
 
-Table Preprocessing::Apply(TableView events) const
+Table Preprocessing::Apply(TableView events, unsigned threads) const
 {
    Table features(events.rows, fSources.size());
-   for (std::size_t i = 0; i < events.rows; ++i)
-      Apply(events[i], features[i]);
+   TeamFor(events, threads).ForRanges(events.rows, 1024, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i)
+         Apply(events[i], features[i]);
+   });
    return features;
 }
 

@@ -38,7 +38,6 @@ void StartByRedaction(const MachineTask &task, std::int64_t maxSteps, Job &job, 
    std::vector<int> near = Indices(decisions.size());
    std::ranges::nth_element(near, near.begin() + near.size() / kKept, {}, [&](int i) { return distances[i]; });
    near.resize(near.size() / kKept);
-   std::ranges::sort(near);
    solver.Start(start);
    solver.Focus(near, 0.1);
 }

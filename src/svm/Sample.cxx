@@ -2,8 +2,9 @@
 
 #include "hepmargin/core/Error.h"
 #include "hepmargin/core/Random.h"
+#include "hepmargin/core/Sorting.h"
+#include "svm/Indices.h"
 #include "svm/NegativeWeights.h"
-#include "svm/Points.h"
 
 #include <algorithm>
 #include <cmath>
@@ -108,11 +109,21 @@ std::vector<Group> MergeEqual(const Sample &sample, std::vector<int> &events, st
          order = value(a.event, k) <=> value(b.event, k);
       return order;
    };
+   // The first variable nearly settles the order, and sorting by one number is fast.
+   std::vector<double> firsts(events.size());
+   std::ranges::transform(events, firsts.begin(), [&](int event) { return value(event, 0); });
+   std::vector<std::vector<Entry>> classes(std::max<std::size_t>(sample.classes.size(), 1));
+   for (const std::size_t n : SortedOrder(firsts))
+      classes[LabelOf(sample, events[n])].push_back({firsts[n], LabelOf(sample, events[n]), events[n]});
    std::vector<Entry> entries;
    entries.reserve(events.size());
-   for (const int event : events)
-      entries.push_back({value(event, 0), LabelOf(sample, event), event});
-   std::ranges::stable_sort(entries, [&](const Entry &a, const Entry &b) { return compare(a, b) < 0; });
+   for (const std::vector<Entry> &ofClass : classes)
+      for (auto begin = ofClass.begin(), end = begin; begin != ofClass.end(); begin = end) {
+         end = std::find_if(begin, ofClass.end(), [&](const Entry &entry) { return entry.first != begin->first; });
+         const auto tied = entries.insert(entries.end(), begin, end);
+         if (end - begin > 1)
+            std::stable_sort(tied, entries.end(), [&](const Entry &a, const Entry &b) { return compare(a, b) < 0; });
+      }
 
    std::vector<Group> groups;
    for (std::size_t begin = 0, end = 0; begin < entries.size(); begin = end) {
@@ -255,8 +266,9 @@ Prepared Prepare(const Sample &sample, const Options &options)
    }
 
    const Table values = SelectRows(sample.events, events);
-   prepared.preprocessing = Preprocessing::Learn(values, prepared.costs, options.scale, options.missing);
-   prepared.features = prepared.preprocessing.Apply(values);
+   prepared.preprocessing =
+      Preprocessing::Learn(values, prepared.costs, options.scale, options.missing, options.threads);
+   prepared.features = prepared.preprocessing.Apply(values, options.threads);
    ScaleTargets(events, options.scale, prepared);
    DescribeVariables(prepared);
    return prepared;

@@ -26,10 +26,9 @@ constexpr std::int64_t kHardSteps = 15, kMostSteps = 400;
 } // namespace
 
 Solver::Solver(const Embedding &embedding, TableView features, Problem problem, std::int64_t maxSteps, Job &job)
-   : fEmbedding(embedding), fFeatures(features), fJob(job), fDual(std::move(problem)), fAll(Indices(features.rows)),
-     fIsChosen(fAll.size()), fMaxSteps(maxSteps)
+   : fEmbedding(embedding), fFeatures(features), fJob(job), fDual(std::move(problem)), fMaxSteps(maxSteps)
 {
-   for (const int i : fAll)
+   for (const int i : fDual.Events())
       fNorms.push_back(embedding.Norm(features[i]));
    const double noise = Noise();
    if (!(noise < 1e100))
@@ -50,20 +49,20 @@ Solver::Workspace<T> &Solver::Space()
 double Solver::Noise() const
 {
    double terms = 0, norms = 0;
-   for (const int i : fAll) {
+   for (const int i : fDual.Events()) {
       const double term = std::max(fDual.Goal().high[i], -fDual.Goal().low[i]) * fNorms[i];
       terms += term * term;
       norms += fNorms[i];
    }
-   return 6e-8 * std::sqrt(terms) * norms / fAll.size();
+   return 6e-8 * std::sqrt(terms) * norms / fDual.Size();
 }
 
 void Solver::Start(std::span<const double> beta)
 {
    const std::vector<double> before = fDual.Beta();
-   for (const int i : fAll)
+   for (const int i : fDual.Events())
       fDual.Move(i, beta[i]);
-   Propagate(fAll, before, fAll);
+   Propagate(fDual, before);
    Rebalance();
 }
 
@@ -85,7 +84,7 @@ void Solver::Rebalance()
       return;
    const bool lower = excess > 0;
    std::vector<std::pair<double, int>> order;
-   for (const int i : fAll)
+   for (const int i : fDual.Events())
       order.emplace_back(lower ? -fDual.Fall(i) : fDual.Rise(i), i);
    std::ranges::make_heap(order, std::greater());
    const std::vector<double> before = fDual.Beta();
@@ -96,88 +95,93 @@ void Solver::Rebalance()
       fDual.Move(i, wanted);
       excess = fDual.Beta()[i] - wanted;
    }
-   Propagate(fAll, before, fAll);
+   Propagate(fDual, before);
 }
 
-/// Brings the gradients of `events` up to date with the coefficients of `moved`, which were `before`.
-void Solver::Propagate(std::span<const int> moved, std::span<const double> before, std::span<const int> events)
+/// Adds to `sums` what the gradients of `events` gain as the coefficients of `moved` go from `before` to `after`.
+void Solver::AddChanges(std::span<const int> moved, std::span<const double> before, std::span<const double> after,
+                        std::span<const int> events, double *sums)
 {
    // The loops over events here and below avoid branches, which would go either way at random.
    std::vector<int> sources(moved.size());
    std::vector<double> changes(moved.size());
    std::size_t count = 0;
    for (std::size_t n = 0; n < moved.size(); ++n) {
+      const double change = after[n] - before[n];
       sources[count] = moved[n];
-      changes[count] = fDual.Beta()[moved[n]] - before[n];
-      count += changes[count] != 0;
+      changes[count] = change;
+      count += change != 0;
    }
    sources.resize(count);
    changes.resize(count);
    if (fSingle)
-      Space<float>().points.AddSums(sources, changes, events, fDual.gradient.data());
+      Space<float>().points.AddSums(sources, changes, events, sums);
    else
-      Space<double>().points.AddSums(sources, changes, events, fDual.gradient.data());
+      Space<double>().points.AddSums(sources, changes, events, sums);
 }
 
-template <class T>
-void Solver::RunSubproblem(std::span<const int> events, double gap)
+/// Brings a level's gradients up to date with its coefficients, which were `before`.
+void Solver::Propagate(Dual &level, std::span<const double> before)
 {
+   AddChanges(level.Events(), before, level.Beta(), level.Events(), level.gradient.data());
+}
+
+/// Improves the marked positions up to `gap`, and keeps the level's gradients true.
+template <class T>
+void Solver::ImproveBySmo(Dual &level, const Marks &marks, double gap)
+{
+   const std::vector<int> chosen = Marked(marks);
+   const Dual part = level.Part(chosen);
+   const Problem &goal = part.Goal();
    auto &[points, subproblem] = Space<T>();
-   subproblem.stride = points.FillMatrix(events, events, subproblem.matrix);
-   for (auto *column : {&subproblem.beta, &subproblem.low, &subproblem.high, &subproblem.gradient})
-      column->resize(events.size());
-   const double middle = fDual.Scan(events).Middle();
-   for (std::size_t n = 0; n < events.size(); ++n) {
+   subproblem.stride = points.FillMatrix(part.Events(), part.Events(), subproblem.matrix);
+   subproblem.beta = part.Beta();
+   for (auto *column : {&subproblem.low, &subproblem.high, &subproblem.gradient})
+      column->resize(part.Size());
+   const double middle = part.Scan().Middle();
+   for (std::size_t n = 0; n < part.Size(); ++n) {
       // |β| is smooth on either side of 0, so each coefficient keeps to one side for the moment.
-      const int i = events[n];
-      const double beta = fDual.Beta()[i];
-      const bool above =
-         beta != 0 ? beta > 0 : fDual.Goal().low[i] == 0 || (fDual.Goal().high[i] > 0 && fDual.gradient[i] < middle);
-      subproblem.beta[n] = beta;
-      subproblem.low[n] = above ? 0 : fDual.Goal().low[i];
-      subproblem.high[n] = above ? fDual.Goal().high[i] : 0;
-      subproblem.gradient[n] = fDual.gradient[i] - middle + (above ? fDual.Goal().epsilon : -fDual.Goal().epsilon);
+      const double beta = part.Beta()[n], gradient = part.gradient[n] - middle;
+      const int above = (beta > 0) | ((beta == 0) & ((goal.low[n] == 0) | ((goal.high[n] > 0) & (gradient < 0))));
+      const double ends[] = {goal.low[n], 0, goal.high[n]};
+      subproblem.low[n] = ends[above];
+      subproblem.high[n] = ends[above + 1];
+      subproblem.gradient[n] = gradient + (2 * above - 1) * goal.epsilon;
    }
-   const std::int64_t size = events.size();
+   const std::int64_t size = part.Size();
    const std::int64_t steps = SolveSubproblem(subproblem, gap, std::min(kMostSteps * size, fMaxSteps - fSteps));
    // Filling the matrix counts too, so that the limit on steps bounds the time.
    fSteps += std::max(steps, size / 4 + 1);
-   fHard = fHard || (events.size() >= kCachedSubproblem && steps > kHardSteps * size);
-   for (std::size_t n = 0; n < events.size(); ++n)
-      if (subproblem.beta[n] != fDual.Beta()[events[n]])
-         fDual.Move(events[n], subproblem.beta[n]);
+   fHard = fHard || (part.Size() >= kCachedSubproblem && steps > kHardSteps * size);
+   for (std::size_t n = 0; n < part.Size(); ++n) {
+      level.Move(chosen[n], subproblem.beta[n]);
+      subproblem.beta[n] = level.Beta()[chosen[n]];
+   }
+   AddChanges(part.Events(), part.Beta(), subproblem.beta, level.Events(), level.gradient.data());
 }
 
-/// Improves `chosen` up to `gap`, by SMO or by a level below, and keeps the gradients of `events` true.
-void Solver::Improve(std::span<const int> events, std::span<const int> chosen, double gap, bool directly)
+/// The same by a level below.
+void Solver::ImproveBelow(Dual &level, const Marks &marks, double gap)
 {
-   std::vector<double> before;
-   before.reserve(chosen.size());
-   for (const int i : chosen)
-      before.push_back(fDual.Beta()[i]);
-   if (directly) {
-      fSingle ? RunSubproblem<float>(chosen, gap) : RunSubproblem<double>(chosen, gap);
-      return Propagate(chosen, before, events);
-   }
-   Descend(chosen, gap);
-   for (const int i : chosen)
-      fIsChosen[i] = true;
-   std::vector<int> others(events.size() - chosen.size() + 1);
-   std::size_t count = 0;
-   for (const int i : events) {
-      others[count] = i;
-      count += !std::exchange(fIsChosen[i], false);
-   }
-   others.pop_back();
-   Propagate(chosen, before, others);
+   const std::vector<int> chosen = Marked(marks);
+   Dual part = level.Part(chosen);
+   const std::vector<double> before = part.Beta();
+   Descend(part, gap);
+   level.Absorb(chosen, part);
+
+   const std::vector<int> others = Marked(marks, false);
+   std::vector<double> gradients = Select(level.gradient, others);
+   AddChanges(part.Events(), before, part.Beta(), Select(level.Events(), others), gradients.data());
+   for (std::size_t n = 0; n < others.size(); ++n)
+      level.gradient[others[n]] = gradients[n];
 }
 
-void Solver::Descend(std::span<const int> events, double gap)
+void Solver::Descend(Dual &level, double gap)
 {
-   Momentum momentum(fDual, events);
-   std::vector<int> chosen;
+   Momentum momentum(level);
+   Marks chosen;
    for (std::size_t swept = 0; !Exhausted();) {
-      const Bracket bracket = fDual.Scan(events);
+      const Bracket bracket = level.Scan();
       if (!(bracket.Gap() >= gap))
          return;
       fJob.status = {false, bracket.Gap(), fSteps};
@@ -185,18 +189,22 @@ void Solver::Descend(std::span<const int> events, double gap)
 
       const std::size_t smallest = std::clamp(RoundUp(bracket.free * 13 / 10, Panel<float>::kGroup), kLeastSubproblem,
                                               fHard ? Subproblem<float>::kMaxSize : kCachedSubproblem);
-      const std::size_t level = std::max<std::size_t>(kLevelShare * events.size(), 2 * bracket.free);
-      const bool directly = level < 2 * smallest || level > 0.7 * events.size();
-      const std::size_t size = directly ? smallest : level;
+      const std::size_t below = std::max<std::size_t>(kLevelShare * level.Size(), 2 * bracket.free);
+      const bool directly = below < 2 * smallest || below > 0.7 * level.Size();
+      const std::size_t size = directly ? smallest : below;
       const bool holdsFree = bracket.free < 0.8 * size;
-      if (size >= events.size())
-         chosen.assign(events.begin(), events.end());
+      if (size >= level.Size())
+         chosen.assign(level.Size(), true);
       else
-         chosen = holdsFree ? fDual.SelectWithFree(events, size) : fDual.SelectAfter(events, size, chosen);
-      Improve(events, chosen, std::max(0.8 * gap, (directly ? kSmoGap : kLevelGap) * bracket.Gap()), directly);
+         chosen = holdsFree ? level.SelectWithFree(size) : level.SelectAfter(size, chosen);
+      const double aim = std::max(0.8 * gap, (directly ? kSmoGap : kLevelGap) * bracket.Gap());
+      if (directly)
+         fSingle ? ImproveBySmo<float>(level, chosen, aim) : ImproveBySmo<double>(level, chosen, aim);
+      else
+         ImproveBelow(level, chosen, aim);
 
       if (!holdsFree && (swept += size) > bracket.free) {
-         momentum.EndSweep([&](std::span<const double> assumed) { Propagate(events, assumed, events); });
+         momentum.EndSweep([&](std::span<const double> assumed) { Propagate(level, assumed); });
          swept = 0;
       }
    }
@@ -204,13 +212,16 @@ void Solver::Descend(std::span<const int> events, double gap)
 
 void Solver::Focus(std::span<const int> events, double gap)
 {
-   Improve(fAll, events, fSingle ? std::max(gap, Noise()) : gap, false);
+   Marks marks(fDual.Size());
+   for (const int i : events)
+      marks[i] = true;
+   ImproveBelow(fDual, marks, fSingle ? std::max(gap, Noise()) : gap);
 }
 
 void Solver::Approach(double gap)
 {
    std::vector<int> movable;
-   std::ranges::copy_if(fAll, std::back_inserter(movable),
+   std::ranges::copy_if(fDual.Events(), std::back_inserter(movable),
                         [&](int i) { return fDual.Goal().low[i] < fDual.Goal().high[i]; });
    Focus(movable, gap);
 }
@@ -220,33 +231,35 @@ void Solver::Approach(double gap)
 bool Solver::CorrectDrift(double tolerance)
 {
    std::vector<int> support;
-   std::vector<double> coefficients, exact(fAll.size());
-   for (const int i : fAll)
+   std::vector<double> coefficients;
+   for (const int i : fDual.Events())
       if (fDual.Beta()[i] != 0) {
          support.push_back(i);
          coefficients.push_back(fDual.Beta()[i]);
       }
    const auto compute = [&](std::span<const int> events) {
+      std::vector<double> exact;
       for (const int i : events)
-         exact[i] = -fDual.Goal().target[i];
+         exact.push_back(-fDual.Goal().target[i]);
       Space<double>().points.AddSums(support, coefficients, events, exact.data());
+      return exact;
    };
 
-   const auto probes = std::span(fAll).first(std::min<std::size_t>(fAll.size(), 128));
-   compute(probes);
+   const auto probes = std::span(fDual.Events()).first(std::min<std::size_t>(fDual.Size(), 128));
+   const std::vector<double> probed = compute(probes);
    for (const int i : probes)
       if (fNorms[i] > 0)
-         fDrift = std::max(fDrift, std::abs(exact[i] - fDual.gradient[i]) / fNorms[i]);
+         fDrift = std::max(fDrift, std::abs(probed[i] - fDual.gradient[i]) / fNorms[i]);
 
-   const Bracket bracket = fDual.Scan(fAll);
+   const Bracket bracket = fDual.Scan();
    std::vector<int> doubtful;
-   for (const int i : fAll)
+   for (const int i : fDual.Events())
       if (const double doubt = 5 * fDrift * fNorms[i];
           doubt > tolerance / 20 && (fDual.Rise(i) - doubt < bracket.fall || fDual.Fall(i) + doubt > bracket.rise))
          doubtful.push_back(i);
-   compute(doubtful);
-   for (const int i : doubtful)
-      fDual.gradient[i] = exact[i];
+   const std::vector<double> exact = compute(doubtful);
+   for (std::size_t n = 0; n < doubtful.size(); ++n)
+      fDual.gradient[doubtful[n]] = exact[n];
    return !doubtful.empty();
 }
 
@@ -257,12 +270,12 @@ Status Solver::Solve(double tolerance)
    Approach(0.9 * gap);
    for (int attempt = 0;; ++attempt) {
       CorrectDrift(tolerance);
-      const double reached = std::max(fDual.Scan(fAll).Gap(), 0.0);
+      const double reached = std::max(fDual.Scan().Gap(), 0.0);
       if (reached < gap || Exhausted() || attempt == 8)
          return {reached < gap, reached, fSteps};
       // What is left to move is small, and so are its rounding errors: single precision gets two more tries.
       fSingle = fSingle && attempt < 2;
-      Descend(fAll, 0.9 * gap);
+      Descend(fDual, 0.9 * gap);
    }
 }
 
@@ -270,7 +283,7 @@ std::vector<double> Solver::Decisions() const
 {
    const double intercept = Intercept();
    std::vector<double> decisions;
-   for (const int i : fAll)
+   for (const int i : fDual.Events())
       decisions.push_back(fDual.gradient[i] + fDual.Goal().target[i] + intercept);
    return decisions;
 }

@@ -29,14 +29,14 @@ public:
    /// Improves the solution until the gap is about `gap`, with no check of rounding errors.
    void Approach(double gap);
 
-   /// The same for some events, in ascending order, while the others stay as they are.
+   /// The same for some events, while the others stay as they are.
    void Focus(std::span<const int> events, double gap);
 
    /// Improves the solution until the gap, free of rounding errors, is below `tolerance`.
    Status Solve(double tolerance);
 
    const std::vector<double> &Coefficients() const { return fDual.Beta(); }
-   double Intercept() const { return fDual.Intercept(fAll); }
+   double Intercept() const { return fDual.Intercept(); }
    /// The decision function at every event.
    std::vector<double> Decisions() const;
 
@@ -49,11 +49,13 @@ private:
    template <class T>
    Workspace<T> &Space();
 
-   void Descend(std::span<const int> events, double gap);
-   void Improve(std::span<const int> events, std::span<const int> chosen, double gap, bool directly);
+   void Descend(Dual &level, double gap);
+   void ImproveBelow(Dual &level, const Marks &marks, double gap);
    template <class T>
-   void RunSubproblem(std::span<const int> events, double gap);
-   void Propagate(std::span<const int> moved, std::span<const double> before, std::span<const int> events);
+   void ImproveBySmo(Dual &level, const Marks &marks, double gap);
+   void AddChanges(std::span<const int> moved, std::span<const double> before, std::span<const double> after,
+                   std::span<const int> events, double *sums);
+   void Propagate(Dual &level, std::span<const double> before);
    void Rebalance();
    double Noise() const;
    bool CorrectDrift(double tolerance);
@@ -63,8 +65,6 @@ private:
    TableView fFeatures;
    Job &fJob;
    Dual fDual;
-   std::vector<int> fAll;
-   std::vector<std::uint8_t> fIsChosen; ///< all 0 between uses
    std::vector<double> fNorms;
    std::tuple<std::optional<Workspace<float>>, std::optional<Workspace<double>>> fSpaces;
    bool fSingle = true;

@@ -64,6 +64,8 @@ SvmFolds::SvmFolds(const Svm::Sample &sample, const Svm::Options &options, const
    }
 
    fFolds.resize(fSplits.Count());
+   Svm::Options forFold = options;
+   forFold.threads = ThreadsPerFold();
    fTeam.ForEach(Count(), [&](std::size_t index) {
       Fold &fold = fFolds[index];
       const Stats::Split split = fSplits.At(index);
@@ -73,7 +75,7 @@ SvmFolds::SvmFolds(const Svm::Sample &sample, const Svm::Options &options, const
       fold.heldOut = SelectRows(sample.events, std::vector<int>(split.test.begin(), split.test.end()));
       Svm::Sample part = sample;
       part.weights = fold.weights;
-      fold.prepared = Svm::Prepare(part, options);
+      fold.prepared = Svm::Prepare(part, forFold);
    });
    fMeanCost = Scales(options).meanCost;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "hepmargin/core/Sorting.h"
+
 #include <cstddef>
 #include <span>
 #include <string>
@@ -37,8 +39,5 @@ void CheckTotal(double total, const std::string &what);
 
 /// values[i] for each i of `indices`. Empty values stay empty.
 std::vector<double> Take(Values values, const Indices &indices);
-
-/// The indices that put the values in rising order. Equal values keep their order.
-Indices SortedOrder(Values values);
 
 } // namespace HepMargin::Stats

@@ -32,7 +32,7 @@ public:
 
    /// Learns from the events with these weights, none negative.
    static Preprocessing Learn(TableView events, std::span<const double> weights, bool scale,
-                              std::optional<double> missing);
+                              std::optional<double> missing, unsigned threads = 1);
 
    const std::vector<Scaling> &Scalings() const { return fScalings; }
    std::optional<double> Missing() const { return fMissing; }
@@ -46,7 +46,7 @@ public:
    }
 
    void Apply(std::span<const double> event, std::span<double> features) const;
-   Table Apply(TableView events) const;
+   Table Apply(TableView events, unsigned threads = 1) const;
 
 private:
    std::vector<Scaling> fScalings;
