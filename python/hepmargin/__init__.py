@@ -11,7 +11,7 @@ from hepmargin.plugin import load_plugin
 __all__ = ["__version__", "load_plugin"]
 __version__ = "0.1.0"
 
-_SUBMODULES = ("bfb", "errors", "plots", "report", "stats", "svm", "validation")
+_SUBMODULES = ("bfb", "cluster", "errors", "io", "plots", "report", "stats", "svm", "validation")
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -2,11 +2,12 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hepmargin.errors import InputError
+from hepmargin.errors import InputError, OutputError
 
 
 @contextmanager
@@ -27,4 +28,25 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"Cannot write {target}: {error.strerror or error}.") from error
+        raise OutputError(f"Cannot write {target}: {error.strerror or error}.") from error
+
+
+def require_new(outputs: Iterable[str | os.PathLike[str]], inputs: Iterable[str | os.PathLike[str]]) -> None:
+    """Refuse to write over an input, under any of its names, or over a folder or a device."""
+    existing = [Path(output) for output in outputs if os.path.exists(output)]
+    known = {(found.st_dev, found.st_ino) for found in map(os.stat, filter(os.path.exists, inputs))}
+    for output in existing:
+        found = output.stat()
+        if (found.st_dev, found.st_ino) in known:
+            raise InputError(f"Writing {output} would replace an input. Give the output another name.")
+        if not output.is_file():
+            raise InputError(f"The output {output} exists, and is not a plain file. Give it another name.")
+
+
+def make_folder(path: str | os.PathLike[str]) -> None:
+    """For long work, which should learn at its start that its results would have no place."""
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path).close()
+    except OSError as error:
+        raise OutputError(f"Cannot write in the folder {path}: {error.strerror}.") from error

@@ -1,0 +1,188 @@
+"""Runs work on the workers of a Dask cluster, or in this process if there is none. Dask is imported only for one."""
+
+import pickle
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hepmargin.errors import ClusterError, InputError, MissingDependencyError
+
+type Client = Any  # a distributed.Client, a scheduler's address, a Scheduler, or None for this process
+
+_CONNECT_SECONDS = 10.0
+_LEAST_ROWS = 2048  # a smaller task would spend longer on its way than at work
+_MOST_ROWS = 2**17
+_LEAST_TASKS, _MOST_TASKS = 16, 10_000
+
+
+@dataclass(frozen=True)
+class Scheduler:
+    """A scheduler's address, and how many seconds to wait while it has no workers."""
+
+    address: str
+    wait: float = 60.0
+
+
+class Workers:
+    """Made by `connected`. Results come in the order of the tasks, whichever worker ran them, and however often."""
+
+    def __init__(self, client: Any = None, wait: float | None = None) -> None:
+        self._client, self._wait = client, wait
+        self._stopped = False
+        self._threads = 1
+
+    @property
+    def remote(self) -> bool:
+        return self._client is not None
+
+    @property
+    def width(self) -> int:
+        """How many tasks keep the cluster busy. It grows as workers join."""
+        return min(2 * self._threads, _MOST_TASKS) if self.remote else 1
+
+    def call[T](self, function: Callable[[], T]) -> T:
+        return next(self.map(lambda _: function(), [None]))
+
+    def map[A, B](self, function: Callable[[A], B], items: Iterable[A], queued: bool = False) -> Generator[B]:
+        """Tasks are sent as the cluster has room for them. Small ones may all be `queued`, so that none waits."""
+        if not self.remote:
+            yield from map(function, items)
+            return
+        # Each task carries its function, so that a task whose worker dies can run on any other.
+        packed, running = _packed(function), deque[Any]()
+        try:
+            for item in items:
+                with self._errors():
+                    running.append(self._client.submit(_run, packed, _packed(item), pure=False))
+                if len(running) >= (_MOST_TASKS if queued else max(2 * self.width, _LEAST_TASKS)):
+                    yield self._result(running.popleft())
+            while running:
+                yield self._result(running.popleft())
+        finally:
+            for future in running:
+                future.release()
+
+    def by_rows(
+        self, function: Callable[[NDArray[Any]], dict[str, NDArray[Any]]], rows: NDArray[Any]
+    ) -> dict[str, NDArray[Any]]:
+        """The columns that the function gives for these rows, which are shared out among the workers."""
+        if not self.remote:
+            return function(rows)
+        size = int(np.clip(-(-len(rows) // self.width), _LEAST_ROWS, _MOST_ROWS))
+        pieces = (rows[start : start + size] for start in range(0, max(len(rows), 1), size))
+        parts = list(self.map(function, pieces))
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+    def count_threads(self) -> int:
+        with self._errors():
+            found = sum(self._client.nthreads().values())
+        self._threads = max(found, 1)
+        return found
+
+    def stop(self) -> None:
+        """Let go of the threads that still wait for results."""
+        self._stopped = True
+
+    def _result(self, future: Any) -> Any:
+        import distributed
+
+        last_seen = time.monotonic()
+        while not future.done():
+            with self._errors(), suppress(TimeoutError):
+                distributed.wait(future, timeout=1)
+            if self._stopped or self._client.status != "running":
+                raise ClusterError("The connection to the Dask scheduler was lost before the work was done.")
+            if not future.done() and self.count_threads():
+                last_seen = time.monotonic()
+            elif not future.done() and self._wait is not None and time.monotonic() - last_seen > self._wait:
+                raise ClusterError(
+                    f"The Dask scheduler had no workers for {self._wait:g} s. Start some, or raise --wait."
+                )
+        with self._errors():
+            failed, result = future.result()
+        if failed:
+            raise result
+        return result
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        from distributed import KilledWorker
+
+        try:
+            yield
+        except KilledWorker as error:
+            raise ClusterError("Every worker that ran one of the tasks died. Give the workers more memory.") from error
+        except ImportError as error:
+            raise ClusterError(f"The cluster lacks a part of this environment ({error}). Install it there.") from error
+        except (CancelledError, OSError, RuntimeError) as error:
+            raise ClusterError(f"The Dask scheduler was lost, or refused the work: {str(error).strip()}") from error
+
+
+@contextmanager
+def connected(client: Client) -> Iterator[Workers]:
+    """A client that is given stays open, and waits for workers as long as it takes. One that is made here is closed."""
+    if client is None or isinstance(client, Workers):
+        yield client or Workers()
+        return
+    scheduler = Scheduler(client) if isinstance(client, str) else client
+    own = isinstance(scheduler, Scheduler)
+    if not own and not all(hasattr(client, name) for name in ("submit", "nthreads")):
+        raise InputError(f"client is {client!r}. Give a distributed.Client, a scheduler's address, or None.")
+    handle = _connect(scheduler) if own else client
+    workers = Workers(handle, scheduler.wait if own else None)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # scattered data would die with its worker
+            workers.count_threads()
+            yield workers
+    finally:
+        workers.stop()
+        if own:
+            with suppress(OSError):
+                handle.close(timeout=2)
+
+
+def _connect(scheduler: Scheduler) -> Any:
+    try:
+        import distributed
+    except ImportError as error:
+        raise MissingDependencyError("Work on a cluster needs Dask: pip install 'hepmargin[dask]'") from error
+    if not scheduler.address.strip():  # Dask would start a cluster of its own
+        raise InputError("The scheduler's address is empty. Give one such as tcp://HOST:8786.")
+    timeout = max(min(scheduler.wait, _CONNECT_SECONDS), 1.0)
+    try:
+        return distributed.Client(scheduler.address, timeout=timeout, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise ClusterError(
+            f"Cannot reach a Dask scheduler at {scheduler.address}: {str(error).rstrip('.')}."
+        ) from error
+
+
+def _packed(value: Any) -> bytes:
+    import cloudpickle
+
+    try:
+        return cloudpickle.dumps(value)
+    except (pickle.PicklingError, TypeError) as error:
+        raise InputError(f"The work cannot be sent to a cluster: {error}.") from error
+
+
+_unpacked = lru_cache(maxsize=2)(pickle.loads)  # a model's set-up then happens once on each worker
+
+
+def _run(function: bytes, item: bytes) -> tuple[bool, Any]:
+    """The work's own errors travel as results, which tells them from the cluster's."""
+    work, argument = _unpacked(function), pickle.loads(item)
+    try:
+        return False, work(argument)
+    except Exception as error:
+        return True, error

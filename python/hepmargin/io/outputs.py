@@ -1,0 +1,101 @@
+"""Where a table is written, and in which format."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import KW_ONLY, dataclass, replace
+from pathlib import Path
+from typing import Any, Protocol
+
+import pyarrow as pa
+
+from hepmargin.errors import InputError
+from hepmargin.files import atomic_write
+from hepmargin.io.chunk import Chunk
+from hepmargin.io.inputs import Location, PathName
+
+DEFAULT_TREE = "events"
+
+_PATTERN = re.compile(r"\{(name|folder|tree)\}")
+
+
+class Writer(Protocol):
+    needs_uniform_types: bool
+    notes: list[str]
+
+    def encode(self, chunk: Chunk, fields: Sequence[pa.Field]) -> Any:
+        """The part of the work that any thread can do."""
+
+    def append(self, encoded: Any, /) -> None: ...
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Output:
+    """An output file, and what goes in it. Wherever this is taken, a path will do too.
+
+    Args:
+        path: `FILE.root`, `FILE.root:TREE`, `FILE.csv` or `FILE.parquet`. With `{name}`, `{folder}` or `{tree}` in
+            it, each input gets an output of its own.
+        keep: The input's columns to pass through. By default, all.
+        prefix: Goes before the name of each new column.
+    """
+
+    path: PathName
+    _: KW_ONLY
+    keep: Sequence[str] | None = None
+    prefix: str = ""
+
+    def __post_init__(self) -> None:
+        if self.location.path.suffix.lower() not in (".root", ".csv", ".parquet"):
+            raise InputError(f"The output's name is {self.path}. Give one that ends in .root, .csv or .parquet.")
+
+    @staticmethod
+    def of(out: "Output | PathName") -> "Output":
+        return out if isinstance(out, Output) else Output(out)
+
+    @property
+    def location(self) -> Location:
+        text = os.path.expanduser(self.path)
+        found = re.fullmatch(r"(?is)(.*\.root):([^:;./][^:;.]*(?<!/))", text)
+        return Location(Path(found[1]), found[2]) if found else Location(Path(text))
+
+    @property
+    def is_pattern(self) -> bool:
+        return bool(_PATTERN.search(os.fspath(self.path)))
+
+    def for_input(self, location: Location) -> "Output":
+        path = location.path.absolute()
+        name = Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+        parts = {"name": name, "folder": path.parent.name, "tree": (location.tree or "").replace("/", "_")}
+        return replace(self, path=_PATTERN.sub(lambda found: parts[found[1]], os.fspath(self.path)))
+
+    @contextmanager
+    def opened(self, tree: str = DEFAULT_TREE) -> Iterator[Writer]:
+        """A writer whose file takes the place of the old one only if the block ends without an error."""
+        path, named = self.location
+        with atomic_write(path) as scratch:
+            writer = _writer(scratch, named or tree)
+            try:
+                yield writer
+            except BaseException:
+                with suppress(Exception):  # the first error is the one to report
+                    writer.close()
+                raise
+            writer.close()
+
+
+def _writer(path: Path, tree: str) -> Writer:
+    if path.suffix.lower() == ".root":
+        from hepmargin.io.root_writer import RootWriter
+
+        return RootWriter(path, tree)
+    if path.suffix.lower() == ".parquet":
+        from hepmargin.io.parquet import ParquetWriter
+
+        return ParquetWriter(path)
+    from hepmargin.io.csv_writer import CsvWriter
+
+    return CsvWriter(path)

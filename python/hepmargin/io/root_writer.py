@@ -1,0 +1,98 @@
+"""Writes a TTree with uproot."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import awkward as ak
+import numpy as np
+import pyarrow as pa
+import uproot
+
+from hepmargin.errors import InputError
+from hepmargin.io.arrow import Array, is_list, is_number, is_text, literal, to_numpy
+from hepmargin.io.chunk import Chunk
+
+
+class RootWriter:
+    needs_uniform_types = True
+
+    def __init__(self, path: Path, tree: str) -> None:
+        self._raw = path.open("w+b")
+        # Zstandard packs floats 15 times faster than the default, zlib. ROOT reads it from version 6.20.
+        self._file = uproot.recreate(self._raw, compression=uproot.ZSTD(1))
+        self._name = tree
+        self._tree: Any = None
+        self._counters: dict[str, str] = {}
+        self.notes: list[str] = []
+
+    def encode(self, chunk: Chunk, fields: Sequence[pa.Field]) -> dict[str, Any]:
+        branches: dict[str, Any] = {}
+        for field in fields:
+            values = self._values(field, chunk.columns[field.name])
+            if values is None:
+                self.notes.append(f"A TTree cannot hold {field.name} ({field.type}), so it is left out. Parquet can.")
+                continue
+            name = re.sub(r"[\[\]/:]+", "_", field.name.rstrip("]"))  # these spell a branch's shape and type
+            while name in branches or (name != field.name and name in chunk.columns):
+                name += "_"
+            if name != field.name:
+                self.notes.append(f"ROOT does not allow the branch name {field.name}, so it is written as {name}.")
+            branches[name] = values
+            if counter := (field.metadata or {}).get(b"counter"):
+                self._counters[name] = counter.decode()
+        return branches
+
+    def append(self, branches: dict[str, Any]) -> None:
+        if not branches:
+            raise InputError("There is no column that a TTree can hold.")
+        if self._tree is None:
+            types = {name: _branch_type(values) for name, values in branches.items()}
+            self._tree = self._file.mktree(self._name, types, counter_name=lambda name: self._counter(name, branches))
+        if len(next(iter(branches.values()))):
+            self._tree.extend(branches)
+
+    def close(self) -> None:
+        with self._raw:
+            self._file.close()
+
+    def _counter(self, name: str, branches: dict[str, Any]) -> str:
+        """The branch that counted a list's items in the input, or else a new one."""
+        counter = self._counters.get(name, f"n{name}")
+        while counter in branches and name not in self._counters:
+            counter += "_"
+        return counter
+
+    def _values(self, field: pa.Field, array: Array) -> Any:
+        kind = array.type
+        while pa.types.is_fixed_size_list(kind):
+            kind = kind.value_type
+        if is_number(kind):
+            if pa.types.is_float16(array.type):
+                return to_numpy(array).astype(np.float32)
+            if pa.types.is_floating(kind) or not (field.nullable or array.null_count):
+                return to_numpy(array)
+            return self._with_gaps(field, array)
+        if is_list(array.type) and is_number(array.type.value_type):
+            lengths = np.nan_to_num(to_numpy(array.value_lengths())).astype(np.int64)
+            items = array.flatten()
+            if pa.types.is_floating(items.type) or not items.null_count:
+                return ak.unflatten(to_numpy(items), lengths)
+        if is_text(array.type) or pa.types.is_temporal(array.type) or pa.types.is_decimal(array.type):
+            text = array.cast(pa.string()).fill_null(literal(""))
+            return ak.drop_none(ak.from_arrow(text))
+        return None
+
+    def _with_gaps(self, field: pa.Field, array: Array) -> Any:
+        try:
+            if field.nullable:
+                self.notes.append(f"A TTree has no gaps, so {field.name} is written as floats, with NaN for each gap.")
+                return to_numpy(array.cast(pa.float64()))
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            pass
+        raise InputError(f"A TTree cannot hold the gaps in {field.name}. Write Parquet, or leave it out with --keep.")
+
+
+def _branch_type(values: Any) -> Any:
+    return np.dtype((values.dtype, values.shape[1:])) if isinstance(values, np.ndarray) else values.type.content
