@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,11 +14,13 @@ from hepmargin.bfb.points import Points, PointsLike
 from hepmargin.bfb.potentials import Potential, require_potential
 from hepmargin.bfb.search import Search
 from hepmargin.bfb.streaming import for_slices
+from hepmargin.cluster import Client, connected
 
 MAX_RESTARTS = 2000
 
 _SCREENED_ROWS = 32768
 _SEARCHED_STARTS = 65536
+_LEARNED_ROWS, _LESSONS = 512, 64
 
 
 @dataclass(frozen=True)
@@ -56,39 +59,57 @@ class Oracle:
         """The fields that searches start from, which are also the first of the bank."""
         return self._search.guides
 
-    def label(self, points: PointsLike) -> Labels:
-        """A label for each point, and a witness for each that is rejected. New witnesses join the bank."""
+    def label(self, points: PointsLike, *, learn: bool = True, client: Client = None) -> Labels:
+        """A label for each point, and a witness for each that is rejected.
+
+        New witnesses join the bank afterwards, unless `learn` is False. `client` names a Dask cluster to work on.
+        """
         given = Points(points, self.potential.couplings)
-        result = Labels(np.zeros(len(given), dtype=bool), np.empty((len(given), self.potential.n_fields)))
+        with connected(client) as workers:
+            found = workers.by_rows(self._label, given.given()) if workers.remote else self._label(given)
+        if learn:
+            fresh = np.flatnonzero(found["searched"] & ~found["bounded"])
+            for rows in np.split(fresh, range(_LEARNED_ROWS, len(fresh), _LEARNED_ROWS))[:_LESSONS]:
+                self.bank = self.bank.grown(given.unit(rows), found["witness"][rows])
+        return Labels(found["bounded"], found["witness"])
+
+    def minimise(self, points: PointsLike, *, client: Client = None) -> Minimum:
+        given = Points(points, self.potential.couplings)
+        with connected(client) as workers:
+            return Minimum(
+                **workers.by_rows(self._minimise, given.given()) if workers.remote else self._minimise(given)
+            )
+
+    def _label(self, points: Points | Floats) -> dict[str, Any]:
+        given = points if isinstance(points, Points) else Points(points, self.potential.couplings)
+        bank, searched = self.bank, np.zeros(len(given), dtype=bool)
+        bounded, witness = searched.copy(), np.empty((len(given), self.potential.n_fields))
 
         def screen(rows: slice) -> None:
-            bank = self.bank
             found = bank.screen(given.unit(rows))
-            result.bounded[rows] = found < 0
-            bank.fields.take(found, axis=0, out=result.witness[rows], mode="clip")
+            searched[rows] = found < 0
+            bank.fields.take(found, axis=0, out=witness[rows], mode="clip")
 
         def search(part: slice) -> None:
             rows = survivors[part]
-            units = given.unit(rows)
-            margins, fields = self._search.lowest(units, sign_only=True)
-            result.bounded[rows] = bounded = margins > 0
-            result.witness[rows] = np.where(bounded[:, None], np.nan, fields)
-            self.bank = self.bank.grown(units[~bounded], fields[~bounded])
+            margins, fields = self._search.lowest(given.unit(rows), sign_only=True)
+            bounded[rows] = margins > 0
+            witness[rows] = np.where(margins[:, None] > 0, np.nan, fields)
 
         for_slices(len(given), _SCREENED_ROWS, screen)
-        survivors = np.flatnonzero(result.bounded)
+        survivors = np.flatnonzero(searched)
         for_slices(len(survivors), self._searched_rows, search)
-        return result
+        return {"bounded": bounded, "witness": witness, "searched": searched}
 
-    def minimise(self, points: PointsLike) -> Minimum:
-        given = Points(points, self.potential.couplings)
-        result = Minimum(np.empty(len(given)), np.empty((len(given), self.potential.n_fields)))
+    def _minimise(self, points: Points | Floats) -> dict[str, Any]:
+        given = points if isinstance(points, Points) else Points(points, self.potential.couplings)
+        margin, field = np.empty(len(given)), np.empty((len(given), self.potential.n_fields))
 
         def search(rows: slice) -> None:
-            result.margin[rows], result.field[rows] = self._search.lowest(given.unit(rows))
+            margin[rows], field[rows] = self._search.lowest(given.unit(rows))
 
         for_slices(len(given), self._searched_rows, search)
-        return result
+        return {"margin": margin, "field": field}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the potential, the settings and the bank to one file."""
@@ -102,6 +123,10 @@ class Oracle:
             oracle = Oracle(potential, settings["seed"], settings["restarts"])
             oracle.bank = Bank(potential.quartic, archive.array("bank", None, potential.n_fields))
         return oracle
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For Dask. The compiled search is made anew where the oracle arrives."""
+        return Oracle, (self.potential, self.seed, self.restarts), {"bank": self.bank}
 
     @property
     def _searched_rows(self) -> int:

@@ -1,13 +1,13 @@
 """Points in coupling space as users give them: arrays, or tables with named columns, at any positive scale."""
 
-import difflib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from hepmargin.bfb.arrays import Floats, Integers, dot, unit
+from hepmargin.bfb.arrays import Booleans, Floats, Integers, dot, unit
 from hepmargin.errors import InputError
+from hepmargin.names import column_names, find_name, suggestion
 
 type PointsLike = Any  # (n, couplings) numbers, a dict of columns, or a pandas, Arrow, Awkward or record table
 type Rows = slice | Integers
@@ -50,31 +50,38 @@ class Points:
         return result
 
     def _require_usable(self, values: Floats, positions: Integers, rows: Rows) -> None:
-        finite = np.isfinite(values)
-        for k in np.flatnonzero(~finite.all(axis=1) | ~values.any(axis=1))[:1]:
-            row, column = np.arange(self._length)[rows][positions[k]], int(np.argmin(finite[k]))
-            if finite[k].all():
-                raise InputError(f"Row {row} has all couplings zero, so it has no quartic potential. Leave it out.")
+        for k in np.flatnonzero(~usable(values))[:1]:
             raise InputError(
-                f"Row {row} has {self._couplings[column]} = {values[k, column]}. Couplings must be finite."
+                f"Row {np.arange(self._length)[rows][positions[k]]} has {fault(values[k], self._couplings)}"
             )
 
 
+def usable(values: Floats) -> Booleans:
+    """The rows that are finite, and not all zero."""
+    with np.errstate(all="ignore"):
+        squares = dot(values, values)
+    found: Booleans = (squares > 0) & (squares < np.inf)
+    rest = values[~found]
+    found[~found] = np.isfinite(rest).all(axis=1) & rest.any(axis=1)
+    return found
+
+
+def fault(point: Floats, couplings: Sequence[str]) -> str:
+    """What a row that is not usable has."""
+    for column in np.flatnonzero(~np.isfinite(point))[:1]:
+        return f"{couplings[column]} = {point[column]}. Couplings must be finite."
+    return "all couplings zero, so it has no quartic potential. Leave it out."
+
+
 def coupling_index(name: str, couplings: Sequence[str]) -> int:
-    if name not in couplings:
+    if (found := find_name(str(name), couplings)) is None:
         raise InputError(f"There is no coupling {name!r}. The couplings are {', '.join(couplings)}.")
-    return couplings.index(name)
+    return couplings.index(found)
 
 
 def _column_names(points: PointsLike) -> list[Any] | None:
-    if isinstance(points, Mapping):
-        return list(points)
-    if isinstance(points, np.ndarray):
-        return list(points.dtype.names) if points.dtype.names else None
-    for attribute in ("column_names", "columns", "fields"):  # Arrow, pandas, Awkward
-        names = list(getattr(points, attribute, ()))
-        if any(isinstance(name, str) for name in names):
-            return names
+    if (names := column_names(points)) is not None:
+        return names
     if isinstance(points, list | tuple) or not hasattr(points, "keys"):
         return None
     return [name for name in points.keys() if isinstance(name, str)] or None  # noqa: SIM118 (a pandas row)
@@ -116,13 +123,8 @@ def _columns(table: PointsLike, names: list[Any], couplings: Sequence[str]) -> l
 
 
 def _match(coupling: str, names: list[Any], couplings: Sequence[str]) -> Any:
-    spare = [name for name in names if name not in couplings]
-    found = [name for name in names if name == coupling]
-    found = found or [name for name in spare if str(name).strip().casefold() == coupling.casefold()]
-    if len(found) > 1:
-        raise InputError(f"The columns {found} all match the coupling {coupling}. Keep one.")
-    if not found:
-        close = difflib.get_close_matches(coupling, [str(name) for name in spare], n=1, cutoff=0.4)
-        hint = f" Is it {close[0]!r}?" if close else ""
+    spare = [name for name in names if isinstance(name, str) and (name == coupling or name not in couplings)]
+    if (found := find_name(coupling, spare)) is None:
+        hint = suggestion(coupling, spare)
         raise InputError(f"The column {coupling} is missing.{hint} The couplings are {', '.join(couplings)}.")
-    return found[0]
+    return found

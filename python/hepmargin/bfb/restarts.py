@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from functools import reduce
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -18,6 +19,7 @@ from hepmargin.bfb.potentials import Potential, require_potential
 from hepmargin.bfb.sampling import sphere
 from hepmargin.bfb.streaming import for_slices
 from hepmargin.bfb.symmetry import unfixed_fields
+from hepmargin.cluster import Client, connected
 from hepmargin.errors import InputError
 
 _BATCH = 128
@@ -37,6 +39,7 @@ class RestartOracle:
         require_positive("tol", tol)
         require_seed(seed)
         self.potential, self.n_iter = require_potential(potential), n_iter
+        self._arguments = (potential, n_iter, seed, tol, max_steps)
         self._kept = unfixed_fields(potential.quartic)
         self._quartic = potential.quartic.restricted(self._kept)
         self._starts = sphere(n_iter, len(self._kept), np.random.default_rng(seed)).astype(np.float32)
@@ -53,12 +56,18 @@ class RestartOracle:
 
         self._descend = jax.jit(jax.vmap(descend, in_axes=(None, 0)))
 
-    def label(self, points: PointsLike) -> Labels:
+    def label(self, points: PointsLike, *, client: Client = None) -> Labels:
         given = Points(points, self.potential.couplings)
+        with connected(client) as workers:
+            if workers.remote:
+                return Labels(**workers.by_rows(lambda rows: vars(self.label(rows)), given.given()))
         result = Labels(np.ones(len(given), dtype=bool), np.full((len(given), self.potential.n_fields), np.nan))
         for start in self._starts:
             self._restart(start, given, result)
         return result
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RestartOracle, self._arguments
 
     def _restart(self, start: Floats, given: Points, result: Labels) -> None:
         """One more descent for each point that still passes for bounded."""

@@ -1,17 +1,18 @@
 """Runs a function over a long array in slices, on all allowed cores, in bounded memory."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
+from hepmargin.threads import allowed_cores
+
 
 def for_slices(length: int, size: int, work: Callable[[slice], None]) -> None:
     """Call `work` on each slice of `size` rows. If several fail, the error of the first is raised."""
     slices = [slice(start, min(start + size, length)) for start in range(0, length, size)]
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = allowed_cores()
     if min(len(slices), cores) <= 1:
         for rows in slices:
             work(rows)

@@ -20,7 +20,7 @@ import hepmargin._core as core
 from hepmargin.errors import HepMarginError, InputError
 from hepmargin.files import atomic_write
 from hepmargin.svm.columns import element_names, named_columns
-from hepmargin.svm.progress import progress_line
+from hepmargin.svm.progress import solver_progress
 
 Floats = NDArray[np.float64]
 
@@ -113,7 +113,7 @@ class KernelMachine(BaseEstimator):
         return list(getattr(self, "feature_names_in_", [f"x{k}" for k in range(self.n_features_in_)]))
 
     def _train(self, events: Floats, weights: Floats, *, classes: list[str], labels: Any, targets: Floats) -> Any:
-        with progress_line("Training", self.verbose) as progress:
+        with solver_progress("Training", self.verbose) as progress:
             fit = core.train(events, self._variables(), weights, classes, labels, targets, self._options(), progress)
         self.notes_: list[str] = fit.notes
         self.support_: NDArray[np.int32] = fit.support_events
@@ -157,7 +157,7 @@ class KernelMachine(BaseEstimator):
         if events.shape[1] != self.n_features_in_:
             name, count = type(self).__name__, self.n_features_in_
             raise InputError(f"X has {events.shape[1]} features, but {name} is expecting {count} features as input.")
-        with progress_line("Applying", self.verbose) as progress:
+        with solver_progress("Applying", self.verbose) as progress:
             return self._file.model.evaluate(events, decisions, self._threads(), progress)
 
     @property
@@ -172,7 +172,7 @@ class KernelMachine(BaseEstimator):
         smaller = copy.copy(self).set_params(max_support_vectors=max_support_vectors)
         vars(smaller).pop("support_", None)
         file = core.WeightFile(self._file.model, smaller._options(), [], [])  # checks the budget
-        with progress_line("Compressing", self.verbose) as progress:
+        with solver_progress("Compressing", self.verbose) as progress:
             model = file.model.compress(int(max_support_vectors), self._threads(), progress)
         smaller._adopt(self._file.with_model(model))
         return smaller

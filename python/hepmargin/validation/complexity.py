@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hepmargin.cluster import Client, connected
 from hepmargin.errors import InputError
 from hepmargin.stats.columns import Floats, core, count
-from hepmargin.validation.task import Task, with_params
+from hepmargin.validation.task import Fit, Task, with_params
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ def jackknife(
     event_id: ArrayLike | None = None,
     seed: int = 0,
     n_jobs: int | None = None,
+    client: Client = None,
 ) -> Jackknife:
     """Measure training and validation performance for each value of one of the estimator's parameters.
 
@@ -53,13 +55,15 @@ def jackknife(
         raise InputError(f"The jackknife has no values of {parameter} to try. Give at least one.")
     splits = core.Splits.jackknife(task.classes, count(strata, "strata"), count(seed, "seed", bits=64), task.ids)
 
-    rows = []
-    for value in values:
-        fits = task.run(with_params(estimator, {parameter: value}), splits, splits.revisited, n_jobs)
+    def summary(fits: list[Fit]) -> Floats:
         outputs = []
         for k, truth in enumerate(task.truths):
             scores = [core.SplitScores(seen[:, k].copy(), unseen[:, k].copy()) for _, unseen, seen in fits]
             point = core.jackknife(truth, task.weights, splits, scores, figure)
             outputs.append([(one.value, one.error) for one in (point.train, point.validation, point.gap)])
-        rows.append(np.mean(outputs, axis=0).ravel())
+        return np.mean(outputs, axis=0).ravel()
+
+    estimators = [with_params(estimator, {parameter: value}) for value in values]
+    with connected(client) as workers:
+        rows = list(map(summary, task.run(estimators, splits, splits.revisited, n_jobs, workers)))
     return Jackknife(parameter, values, figure.name, *np.transpose(rows))

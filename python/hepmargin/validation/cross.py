@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import _safe_indexing
 
 from hepmargin import stats
+from hepmargin.cluster import Client, connected
 from hepmargin.errors import InputError
 from hepmargin.stats.columns import Floats, Integers, core
 from hepmargin.validation.folds import Folds, LeavePOut, id_column, make_splits
@@ -109,16 +110,19 @@ def cross_validate(
     seed: int = 0,
     *,
     n_jobs: int | None = None,
+    client: Client = None,
 ) -> CrossValidation:
     """Fit a copy of the estimator to each fold's training events, and score the events that it did not see.
 
     `folds` is a number, a `KFold`, `HoldOut` or `LeavePOut`, scikit-learn's k-fold splitters, or each event's own
     fold. With `event_id`, an event's fold depends on its id alone; otherwise folds are stratified and come from `seed`.
+    `client` names a Dask cluster to fit the folds on.
     """
     task = Task(estimator, X, y, sample_weight, event_id)
     splits = make_splits(folds, task.classes, seed, task.ids)
     keep = not isinstance(folds, LeavePOut)
-    fits = task.run(estimator, splits, splits.revisited, n_jobs, keep=keep)
+    with connected(client) as workers:
+        [fits] = task.run([estimator], splits, splits.revisited, n_jobs, workers, keep=keep)
 
     train_scores = np.full((len(task.y), len(task.truths)), np.nan)
     for index, (_, _, seen) in enumerate(fits):

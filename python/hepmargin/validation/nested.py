@@ -8,6 +8,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from hepmargin.cluster import Client
 from hepmargin.validation.cross import CrossValidation, cross_validate
 from hepmargin.validation.folds import Folds
 from hepmargin.validation.search import tune
@@ -74,7 +75,8 @@ def nested_cross_validate(
     space: Space | None = None,
     merit: str | None = None,
     n_jobs: int | None = None,
+    client: Client = None,
 ) -> CrossValidation:
     """Cross-validate "tune, then fit" as a whole. Each fold's search is `result.estimators[k].tuning_`."""
     tuned = Tuned(estimator, method, inner_folds, seed, space, merit)
-    return cross_validate(tuned, X, y, sample_weight, folds, event_id, seed, n_jobs=n_jobs)
+    return cross_validate(tuned, X, y, sample_weight, folds, event_id, seed, n_jobs=n_jobs, client=client)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -9,12 +10,13 @@ import numpy as np
 from iminuit import Minuit
 from numpy.typing import ArrayLike
 
+from hepmargin.cluster import Client, Workers, connected
 from hepmargin.stats.columns import core, count
 from hepmargin.svm.estimator import KernelMachine
 from hepmargin.validation.folds import Folds, make_splits
 from hepmargin.validation.space import Range, Space, as_range, usual_space
 from hepmargin.validation.svm_search import search_svm, tuning_core
-from hepmargin.validation.task import Task, check_params, with_params
+from hepmargin.validation.task import Fit, Task, check_params, with_params
 
 
 @dataclass(frozen=True)
@@ -45,18 +47,35 @@ def _migrad(job: Any) -> None:
 
 
 def _search_any(
-    estimator: Any, task: Task, splits: Any, merit: Any, method: str, space: dict[str, Range], n_jobs: int | None
+    estimator: Any,
+    task: Task,
+    splits: Any,
+    merit: Any,
+    method: str,
+    space: dict[str, Range],
+    n_jobs: int | None,
+    workers: Workers,
 ) -> tuple[list[Trial], int]:
     def named(values: list[float]) -> dict[str, float]:
         return {name: round(v) if space[name].scale == "whole" else v for name, v in zip(space, values, strict=True)}
 
-    def objective(values: list[float]) -> tuple[float, float]:
-        fits = task.run(with_params(estimator, named(values)), splits, None, n_jobs)
+    def measured(fits: list[Fit]) -> tuple[float, float]:
         found = [
             core.smooth_merit(truth, task.weights, splits, [unseen[:, k].tolist() for _, unseen, _ in fits], merit)
             for k, truth in enumerate(task.truths)
         ]
         return float(np.mean([one.value for one in found])), float(np.mean([one.error for one in found]))
+
+    known: dict[tuple[float, ...], tuple[float, float]] = {}
+
+    def measure(trials: list[list[float]]) -> None:
+        fits = task.run([with_params(estimator, named(values)) for values in trials], splits, None, n_jobs, workers)
+        known.update(zip(map(tuple, trials), map(measured, fits), strict=True))
+
+    def objective(values: list[float]) -> tuple[float, float]:
+        if tuple(values) not in known:
+            measure([values])
+        return known[tuple(values)]
 
     parameters = []
     for name, limits in space.items():
@@ -65,6 +84,8 @@ def _search_any(
         explore = name.rpartition("__")[2] != "C"  # a large C is slow, and seldom the way out of a flat region
         scale, steps = tuning_core.Scale[limits.scale], count(limits.steps, f"The number of steps of {name}")
         parameters.append(tuning_core.Parameter(name, limits.low, limits.high, start, scale, steps, explore))
+    if method.lower() == "grid":  # a dry run lists its points, so that a cluster gets them all at once
+        measure([trial.values for trial in tuning_core.search(parameters, lambda _: (0, 1), True, method, _migrad)[0]])
     history, best = tuning_core.search(parameters, objective, merit.higher_is_better, method, _migrad)
     return [Trial(named(trial.values), trial.merit) for trial in history], best
 
@@ -82,6 +103,7 @@ def tune(
     merit: str | None = None,
     event_id: ArrayLike | None = None,
     n_jobs: int | None = None,
+    client: Client = None,
 ) -> Tuning:
     """Find the parameters with the best cross-validated figure of merit, and fit a copy of the estimator with them.
 
@@ -91,7 +113,13 @@ def tune(
             C and every parameter of their kernel searched, and other estimators the usual ones, such as max_depth.
         merit: "AUC", "AMS", "Significance" or "Efficiency@R"; "RMSE" for a regressor.
         n_jobs: How many folds to fit at once. hepmargin's SVMs go by their own `n_jobs`.
+        client: A Dask cluster to fit on. A search of hepmargin's SVMs stays on one worker, since each of its fits
+            starts from the one before.
     """
+    if client is not None and isinstance(estimator, KernelMachine):
+        arguments = (estimator, X, y, sample_weight, method, folds, seed)
+        with connected(client) as workers:
+            return workers.call(partial(tune, *arguments, space=space, merit=merit, event_id=event_id))
     task = Task(estimator, X, y, sample_weight, event_id)
     figure = task.merit(merit)
     splits = make_splits(folds, task.classes, seed, task.ids, inner=True)
@@ -104,11 +132,13 @@ def tune(
     found = None
     if isinstance(estimator, KernelMachine):
         found = search_svm(estimator, task, splits, figure.name, str(method), ranges, _migrad)
-    if found:
-        params, trials, best = found
-        history = [Trial(*trial) for trial in trials]
-    else:
-        ranges = usual_space(estimator, task.X) if ranges is None else ranges
-        history, best = _search_any(estimator, task, splits, figure, str(method), ranges, n_jobs)
-        params = dict(history[best].params)
-    return Tuning(params, task.fit(with_params(estimator, params)), figure.name, history, best)
+    with connected(client) as workers:
+        if found:
+            params, trials, best = found
+            history = [Trial(*trial) for trial in trials]
+        else:
+            ranges = usual_space(estimator, task.X) if ranges is None else ranges
+            history, best = _search_any(estimator, task, splits, figure, str(method), ranges, n_jobs, workers)
+            params = dict(history[best].params)
+        fitted = workers.call(partial(task.fit, with_params(estimator, params)))
+    return Tuning(params, fitted, figure.name, history, best)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from hepmargin.svm.progress import progress_line
+from hepmargin.svm.progress import solver_progress
 from hepmargin.validation.space import Range
 from hepmargin.validation.task import Task
 
@@ -56,7 +56,7 @@ def search_svm(
     sample = (events, probe._variables(), weights, [str(label) for label in labels], places, targets)
     options |= {"Tune": tune, "Tuner": method, "FigureOfMerit": merit}
     merit_weights = task.weights if len(task.weights) else np.ones(len(events))
-    with progress_line("Tuning", probe.verbose) as progress:
+    with solver_progress("Tuning", probe.verbose) as progress:
         tuned = tuning_core.tune_svm(*sample, options, splits, merit_weights, minimiser, progress)
 
     names = [_PARAMS.get(name, name.lower().replace("gammalist", "mean gamma")) for name in tuned.names]

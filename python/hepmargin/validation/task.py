@@ -2,7 +2,9 @@
 
 import inspect
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -13,12 +15,14 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
 from sklearn.utils.parallel import Parallel, delayed
 
+from hepmargin.cluster import Workers
 from hepmargin.errors import InputError
 from hepmargin.stats.columns import Floats, column, core, encode, one_dimensional, weight_column
 from hepmargin.svm.columns import named_columns
 from hepmargin.validation.folds import id_column
 
 type Rows = NDArray[np.uint64]
+type Fit = tuple[Any, Floats, Floats]  # the model if it is kept, and its scores of unseen and of seen events
 
 
 def _keyword(estimator: Any, name: str) -> str | None:
@@ -123,15 +127,28 @@ class Task:
         return score_events(model, _safe_indexing(self.X, rows.astype(np.intp)), len(self.truths))
 
     def run(
-        self, estimator: Any, splits: Any, also: Callable[[int], Rows] | None, n_jobs: int | None, *, keep: bool = False
-    ) -> list[tuple[Any, Floats, Floats]]:
-        """For each split: its model if `keep`, its scores of the test events, and those of the events `also` names."""
+        self,
+        estimators: Sequence[Any],
+        splits: Any,
+        also: Callable[[int], Rows] | None,
+        n_jobs: int | None,
+        workers: Workers,
+        *,
+        keep: bool = False,
+    ) -> Iterator[list[Fit]]:
+        """For each estimator, a fit to each split. It scores the test events, and the events that `also` names."""
         nothing = np.empty(0, np.uint64)
-        return Parallel(n_jobs=n_jobs)(
-            delayed(self._run_one)(estimator, *splits.at(index), also(index) if also else nothing, keep)
-            for index in range(len(splits))
-        )
+        work = partial(self._run_one, keep)
+        for group in [estimators] if workers.remote else [[estimator] for estimator in estimators]:
+            jobs = (
+                (estimator, *splits.at(index), also(index) if also else nothing)
+                for estimator in group
+                for index in range(len(splits))
+            )
+            fits = workers.map(work, jobs) if workers.remote else Parallel(n_jobs=n_jobs)(map(delayed(work), jobs))
+            yield from map(list, batched(fits, len(splits)))
 
-    def _run_one(self, estimator: Any, train: Rows, test: Rows, also: Rows, keep: bool) -> tuple[Any, Floats, Floats]:
+    def _run_one(self, keep: bool, job: tuple[Any, Rows, Rows, Rows]) -> Fit:
+        estimator, train, test, also = job
         model = self.fit(estimator, train)
         return model if keep else None, self.score(model, test), self.score(model, also)

@@ -1,14 +1,15 @@
 """Finds a proof for each point: the oracle's witness, a combination of proven points, or a sum of squares."""
 
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import combinations, product
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import chain, combinations, islice, product
 from math import comb
 
 import numpy as np
 from scipy.optimize import nnls
 
-from hepmargin.bfb.arrays import Floats, Integers
+from hepmargin.bfb.arrays import Floats
 from hepmargin.bfb.oracle import Oracle
 from hepmargin.bfb.points import Points, PointsLike
 from hepmargin.bfb.potentials import Potential
@@ -18,44 +19,85 @@ from hepmargin.bfb.proofs.program import Program, count_unknowns
 from hepmargin.bfb.proofs.record import Proofs, Squares
 from hepmargin.bfb.streaming import libraries
 from hepmargin.bfb.symmetry import rotations
+from hepmargin.cluster import Client, Workers, connected
 from hepmargin.errors import InputError
 
 MAX_MONOMIALS = 1000  # the side of a Gram matrix
 MAX_UNKNOWNS = 2500
 
 _ANCHORS = 1000  # proven points that combinations are sought among
+_AHEAD = 4  # programs in one task on a cluster
 
 
-def certify(potential: Potential, points: PointsLike, seed: int = 0, multiplier: bool | None = None) -> Proofs:
+def certify(
+    potential: Potential, points: PointsLike, seed: int = 0, multiplier: bool | None = None, *, client: Client = None
+) -> Proofs:
     """Prove each point "bounded" or "unbounded", exactly as given. One with no proof is "undecided".
 
     Where V is no sum of squares, `multiplier` tries |φ|² V. By default it does if the potential has a continuous
-    symmetry, which keeps that program small.
+    symmetry, which keeps that program small. `client` names a Dask cluster to work on.
     """
     oracle = Oracle(potential, seed)
     given = Points(points, potential.couplings).given().copy()
     if multiplier is None:
         multiplier = len(rotations(potential.quartic)) > 0
-    labels = oracle.label(given)
-    proofs = Proofs(potential, given, labels.witness, {}, {})
-    rows = np.flatnonzero(labels.bounded)
-    rows = rows[oracle.minimise(given[rows]).margin.argsort()]  # outermost first: the others may lie between them
-    with libraries().limit(limits=1, user_api="blas"):
+    with connected(client) as workers, libraries().limit(limits=1, user_api="blas"):
+        labels = oracle.label(given, learn=False, client=workers)
+        proofs = Proofs(potential, given, labels.witness, {}, {})
+        rows = np.flatnonzero(labels.bounded)
+        # Outermost first: the others may lie between them.
+        rows = rows[oracle.minimise(given[rows], client=workers).margin.argsort(kind="stable")]
         if len(rows) and _program(potential, 2) is None:
             raise InputError(
                 f"A proof for {potential.name} needs more than {MAX_UNKNOWNS} unknowns, even with its symmetries. "
                 "Use Oracle for a potential of this size."
             )
-        for row in np.flatnonzero(~labels.bounded).tolist():
-            if not proofs.holds(row):
-                _prove_flat(proofs, row)
-        anchors: list[int] = []
-        for row in rows.tolist():
-            if not _prove_between(proofs, row, np.array(anchors, dtype=np.int64)):
-                proven = _prove_squares(proofs, row, 2) or (multiplier and _prove_squares(proofs, row, 3))
-                if proven and len(anchors) < _ANCHORS:
-                    anchors.append(row)
+        pairs = np.hstack([given, labels.witness])[~labels.bounded]
+        proofs.witness[~labels.bounded] = workers.by_rows(partial(_exact_witnesses, potential), pairs)["witness"]
+        _prove_bounded(proofs, rows.tolist(), (2, 3) if multiplier else (2,), workers)
     return proofs
+
+
+def _exact_witnesses(potential: Potential, pairs: Floats) -> dict[str, Floats]:
+    """Each row holds a point and its witness. One that the checker refuses is replaced, by NaN if need be."""
+    points, witness = np.hsplit(pairs.copy(), [len(potential.couplings)])
+    proofs = Proofs(potential, points, witness, {}, {})
+    for row in range(len(points)):
+        if not proofs.holds(row):
+            _prove_flat(proofs, row)
+    return {"witness": witness}
+
+
+def _prove_bounded(proofs: Proofs, rows: list[int], degrees: tuple[int, ...], workers: Workers) -> None:
+    """A cluster finds squares ahead of their need, for rows that the anchors so far miss. The proofs are the same."""
+    anchors: list[int] = []
+    ahead: dict[int, tuple[int, Squares] | None] = {}
+    for place, row in enumerate(rows):
+        if _prove_between(proofs, row, anchors):
+            continue
+        if row not in ahead:
+            later = (other for other in islice(rows, place + 1, None) if _weights(proofs, other, anchors) is None)
+            batch = [row, *islice(later, _AHEAD * workers.width if workers.remote else 0)]
+            tasks = np.array_split(proofs.points[batch], min(len(batch), workers.width))
+            found = workers.map(partial(_sums_of_squares, proofs.potential, degrees), tasks)
+            ahead = dict(zip(batch, chain.from_iterable(found), strict=True))
+        if proof := ahead[row]:
+            degree, squares = proof
+            proofs.squares.setdefault(degree, replace(squares, factors={})).factors[row] = squares.factors[0]
+            anchors += [row] * (len(anchors) < _ANCHORS)
+
+
+def _sums_of_squares(
+    potential: Potential, degrees: tuple[int, ...], points: Floats
+) -> list[tuple[int, Squares] | None]:
+    """For each point, the lowest degree that proves it, with the squares as those of row 0."""
+
+    def prove(point: Floats) -> tuple[int, Squares] | None:
+        alone = Proofs(potential, point[None], np.full((1, potential.n_fields), np.nan), {}, {})
+        return next(((one, alone.squares[one]) for one in degrees if _prove_squares(alone, 0, one)), None)
+
+    with libraries().limit(limits=1, user_api="blas"):
+        return [prove(point) for point in points]
 
 
 @lru_cache(maxsize=8)
@@ -80,28 +122,28 @@ def _prove_squares(proofs: Proofs, row: int, degree: int) -> bool:
     return row in stored
 
 
-def _prove_between(proofs: Proofs, row: int, anchors: Integers) -> bool:
-    points = proofs.points[np.append(anchors, row)]
-    sizes = np.abs(points).max(axis=1)
-    weights = _between(points[:-1] / sizes[:-1, None], points[-1] / sizes[-1])
+def _prove_between(proofs: Proofs, row: int, anchors: list[int]) -> bool:
+    weights = _weights(proofs, row, anchors)
     if weights is None:
         return False
-    with np.errstate(all="ignore"):
-        proofs.combinations[row] = Combination(anchors[weights > 0], (weights * (sizes[-1] / sizes[:-1]))[weights > 0])
+    proofs.combinations[row] = Combination(np.array(anchors)[weights > 0], weights[weights > 0])
     if not proofs.holds(row):
         del proofs.combinations[row]
     return row in proofs.combinations
 
 
-def _between(anchors: Floats, point: Floats) -> Floats | None:
+def _weights(proofs: Proofs, row: int, anchors: list[int]) -> Floats | None:
     """Weights, none negative, that make the point out of the anchors."""
-    if not len(anchors):
+    if not anchors:
         return None
+    points = proofs.points[[*anchors, row]]
+    sizes = np.abs(points).max(axis=1)
     try:
-        weights, distance = nnls(anchors.T, point)
+        weights, distance = nnls((points[:-1] / sizes[:-1, None]).T, points[-1] / sizes[-1])
     except RuntimeError:  # it did not converge
         return None
-    return weights if distance < 1e-9 else None
+    with np.errstate(all="ignore"):
+        return np.where(weights > 0, weights * (sizes[-1] / sizes[:-1]), 0.0) if distance < 1e-9 else None
 
 
 def _prove_flat(proofs: Proofs, row: int) -> None:

@@ -1,7 +1,8 @@
 """The proofs for a set of points: reading them, checking them again, saving and loading them."""
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import comb
 from typing import Any
@@ -96,6 +97,20 @@ class Proofs:
                 ]
                 return len(bounds) == len(rows) and self._checker.combines(point, weights, self.points[rows], bounds)
         return True
+
+    @staticmethod
+    def joined(parts: Sequence["Proofs"]) -> "Proofs":
+        """The proofs of several sets of points of one potential, one set after another."""
+        points, witness = (np.concatenate([getattr(part, name) for part in parts]) for name in ("points", "witness"))
+        whole, start = Proofs(parts[0].potential, points, witness, {}, {}), 0
+        for part in parts:
+            for degree, squares in part.squares.items():
+                factors = whole.squares.setdefault(degree, replace(squares, factors={})).factors
+                factors.update({start + row: stored for row, stored in squares.factors.items()})
+            for row, one in part.combinations.items():
+                whole.combinations[start + row] = Combination(start + one.rows, one.weights)
+            start += len(part.points)
+        return whole
 
     def save(self, path: str | os.PathLike[str]) -> None:
         entries = {
