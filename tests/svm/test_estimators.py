@@ -60,7 +60,7 @@ def test_columns_are_matched_by_name(table):
     reordered = {"id": np.arange(len(labels))} | dict(reversed(columns.items()))
     expected = svm.SVC().fit(events, labels).decision_function(events)
     np.testing.assert_array_equal(model.decision_function(table(reordered)), expected)
-    with pytest.raises(InputError, match=r"no column mass.*Is it Mass\?"):
+    with pytest.raises(InputError, match=r"no column mass.*Is it 'Mass'\?"):
         model.predict(table({name.replace("mass", "Mass"): column for name, column in columns.items()}))
 
 

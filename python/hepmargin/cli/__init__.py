@@ -1,15 +1,19 @@
 """The `hepmargin` command. Each command parses, calls the library and prints. Imports wait until they are needed."""
 
+import io
+import os
+import signal
 import sys
 import warnings
 
 import typer
 
-from hepmargin.cli import demo, svm
-from hepmargin.errors import HepMarginError
+from hepmargin import errors
+from hepmargin.cli import bfb, demo, svm
 
 app = typer.Typer(
     help="Kernel SVMs and bounded-from-below classifiers for ROOT's TMVA.",
+    epilog="Each command has its own --help, with an example: hepmargin svm train --help",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -18,11 +22,41 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.add_typer(svm.app, name="svm")
+app.add_typer(bfb.app, name="bfb")
+
+# The first that fits counts. A mistake on the command line gives 2 as well, from Typer.
+EXIT_CODES: dict[type[Exception], int] = {
+    errors.OutputError: 6,
+    errors.InputError: 2,
+    errors.ModelFileError: 3,
+    errors.MissingDependencyError: 4,
+    errors.ClusterError: 5,
+    errors.HepMarginError: 1,
+    MemoryError: 1,
+}
+_SIGNALLED = 128
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run a command, and return its exit code."""
+    try:
+        app(arguments, prog_name="hepmargin")
+    except SystemExit as ending:
+        return int(ending.code or 0)
+    except tuple(EXIT_CODES) as error:
+        print(f"hepmargin: {'Out of memory.' if isinstance(error, MemoryError) else error}", file=sys.stderr)
+        return next(code for kind, code in EXIT_CODES.items() if isinstance(error, kind))
+    return 0
 
 
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"hepmargin: warning: {message}\n"
-    try:
-        app(prog_name="hepmargin")
-    except HepMarginError as error:
-        sys.exit(f"hepmargin: {error}")
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a batch job may have an ASCII locale
+    # A batch system ends a job with SIGTERM. Leaving by an exception removes unfinished files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNALLED + number))
+    code = run()
+    if code > _SIGNALLED:
+        os._exit(code)  # without waiting for threads to finish their chunks
+    sys.exit(code)

@@ -18,7 +18,9 @@ def demo(
 ) -> None:
     """Train both classifiers, and run them in TMVA.
 
-    Example: hepmargin demo --out demo
+    \b
+    Example:
+      hepmargin demo --out demo
     """
     from hepmargin.demo.run import run_demo
     from hepmargin.demo.table import print_table

@@ -1,31 +1,146 @@
 """`hepmargin svm ...`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hepmargin.cli.options import AsJson
+from hepmargin.cli import options
+from hepmargin.cli.results import show
+from hepmargin.errors import InputError
 
-app = typer.Typer(help="Support vector machines.", no_args_is_help=True)
+app = typer.Typer(help="Train and apply support vector machines.", no_args_is_help=True)
+
+
+@app.command()
+def train(
+    out: options.OutFolder,
+    inputs: Annotated[list[str] | None, typer.Argument(metavar="INPUT", help=options.INPUT_HELP)] = None,
+    label: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that tells the class.")] = None,
+    signal: Annotated[str | None, typer.Option(metavar="VALUE", help="The label of signal events.")] = None,
+    signal_input: Annotated[
+        list[str] | None, typer.Option(metavar="INPUT", help="Signal events, in place of INPUT and a label.")
+    ] = None,
+    background_input: Annotated[list[str] | None, typer.Option(metavar="INPUT", help="Background events.")] = None,
+    variables: Annotated[
+        str | None,
+        typer.Option(
+            metavar="A,B", help="Columns or expressions. By default, all numbers but ids, weights and labels."
+        ),
+    ] = None,
+    exclude: Annotated[str | None, typer.Option(metavar="A,B", help="Leave these out of the default choice.")] = None,
+    weight: Annotated[str | None, typer.Option(metavar="COLUMN", help="The event weight, or an expression.")] = None,
+    event_id: Annotated[str | None, typer.Option(metavar="COLUMN", help="Deal events into folds by this id.")] = None,
+    cut: options.Cut = None,
+    tune: Annotated[bool, typer.Option("--tune", help="Tune C and the kernel, anew inside each fold.")] = False,
+    merit: Annotated[str, typer.Option(metavar="NAME", help="What to tune for: AUC, AMS or Efficiency@R.")] = "AUC",
+    folds: Annotated[int, typer.Option(min=2, max=1000, metavar="N", help="Folds of the cross-validation.")] = 5,
+    kernel: Annotated[str, typer.Option(metavar="NAME", help="rbf, multigauss, poly, linear, or a sum.")] = "rbf",
+    cost: Annotated[float, typer.Option("--cost", "-C", metavar="X", help="C: the cost inside the margin.")] = 1.0,
+    gamma: Annotated[float | None, typer.Option(metavar="X", help="The width. By default 1 / variables.")] = None,
+    max_support_vectors: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="A budget on the model's size, for large samples.")
+    ] = None,
+    missing: Annotated[float, typer.Option(metavar="X", help="The value that means 'not measured'.")] = -999.0,
+    seed: options.Seed = 0,
+    names: options.Names = None,
+    separator: options.Separator = None,
+    decimal: options.Decimal = None,
+    scheduler: options.Address = None,
+    wait: options.Wait = 60,
+    progress: options.Progress = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Cross-validate and train an SVM.
+
+    It writes DIR/svm.weights.xml, which TMVA::Reader books, and DIR/report.html.
+
+    \b
+    Examples:
+      hepmargin svm train events.csv --label Label --signal s --weight Weight --out model
+      hepmargin svm train --signal-input ntuple.root:sig --background-input ntuple.root:bkg \\
+          --variables 'mass,log(pt)' --cut 'pt > 20' --tune --out model
+    """
+    from hepmargin import svm
+
+    if merit != "AUC" and not tune:
+        raise InputError("--merit says what to tune for. Give --tune too.")
+    both, signals, backgrounds = (
+        options.files(paths, cut, None, names, separator, decimal) if paths else None
+        for paths in (inputs, signal_input, background_input)
+    )
+    estimator = svm.SVC(
+        kernel, cost, gamma, max_support_vectors=max_support_vectors, missing=missing, random_state=seed
+    )
+    trained = svm.train_files(
+        both,
+        out=out,
+        label=label,
+        signal=signal,
+        signal_input=signals,
+        background_input=backgrounds,
+        variables=options.items(variables),
+        exclude=options.items(exclude) or (),
+        weight=weight,
+        event_id=event_id,
+        estimator=estimator,
+        tune=tune,
+        merit=merit,
+        folds=folds,
+        seed=seed,
+        client=options.cluster(scheduler, wait),
+        progress=progress,
+    )
+    show(trained, as_json)
+
+
+@app.command()
+def apply(
+    weights: Annotated[Path, typer.Argument(metavar="WEIGHTS", help="A weight file of KernelSVM or TMVA's SVM.")],
+    inputs: options.Inputs,
+    out: options.Out,
+    keep: options.Keep = None,
+    prefix: options.Prefix = "",
+    define: options.Define = None,
+    cut: options.Cut = None,
+    names: options.Names = None,
+    separator: options.Separator = None,
+    decimal: options.Decimal = None,
+    scheduler: options.Address = None,
+    wait: options.Wait = 60,
+    progress: options.Progress = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Score events with a weight file.
+
+    The output has the input's columns and `score`, the probability of signal.
+
+    \b
+    Examples:
+      hepmargin svm apply model/svm.weights.xml events.csv --out scored.csv
+      hepmargin svm apply model/svm.weights.xml 'run*.root' --keep '' --out 'friends/{name}.root'
+    """
+    from hepmargin import svm
+
+    files, output = options.files(inputs, cut, define, names, separator, decimal), options.output(out, keep, prefix)
+    show(svm.apply_files(weights, files, output, client=options.cluster(scheduler, wait), progress=progress), as_json)
 
 
 @app.command()
 def convert(
-    weights: Annotated[Path, typer.Argument(help="A weight file of TMVA's SVM.")],
-    out: Annotated[Path, typer.Option(help="The new weight file.")],
-    as_json: AsJson = False,
+    weights: Annotated[Path, typer.Argument(metavar="WEIGHTS", help="A weight file of TMVA's SVM.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The new weight file.")],
+    as_json: options.AsJson = False,
 ) -> None:
-    """Turn a weight file of TMVA's SVM into one of KernelSVM, which a Reader applies faster.
+    """Turn a weight file of TMVA's SVM into a faster one of KernelSVM.
 
-    Example: hepmargin svm convert job_SVM.weights.xml --out fast.weights.xml
+    \b
+    Example:
+      hepmargin svm convert job_SVM.weights.xml --out fast.weights.xml
     """
     from hepmargin import svm
 
     model = svm.convert(weights, out)
     count = len(model.support_vectors_)
-    if as_json:
-        print(json.dumps({"out": str(out), "kernel": model.kernel, "support_vectors": count}))
-    else:
-        print(f"Wrote {out}: kernel {model.kernel}, {count} support vectors.")
+    text = f"Wrote {out}: kernel {model.kernel}, {count} support vectors."
+    show({"out": out, "kernel": model.kernel, "support_vectors": count}, as_json, text)

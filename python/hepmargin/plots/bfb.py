@@ -16,7 +16,7 @@ from hepmargin.bfb.options import require_whole
 from hepmargin.bfb.points import Points, PointsLike, coupling_index
 from hepmargin.bfb.uncertainty import MEASURES, above_quantile, quantiles
 from hepmargin.errors import InputError
-from hepmargin.plots.style import BLUE, ORANGE, figure
+from hepmargin.plots.style import BLUE, ORANGE, figure, literal
 
 type Target = str | os.PathLike[str] | None
 
@@ -32,7 +32,7 @@ def learning_curves(
             name = names[k] if k < len(names) else run.potential.name
             validated = run.history[-1]["f1"] is not None
             errors = np.array([1 - e["f1"] if validated else e["f1_change"] for e in run.history], dtype=float)
-            label = _plain(name) + ("" if validated else " (change per round)")
+            label = literal(name) + ("" if validated else " (change per round)")
             axes.plot([entry["points"] for entry in run.history], errors, "o-", label=label)
         axes.set_yscale("symlog", linthresh=1e-4)
         axes.set(xlabel="Labelled points", ylabel="1 − F1", ylim=(0, None))
@@ -99,11 +99,6 @@ def coupling_slice(
         if 0 < truth.sum() < len(truth):
             axes.contour(*grid, truth.reshape(grid[0].shape) * 1.0, levels=[0.5], colors="black", linewidths=1)
         title = f"{classifier.potential.name}: {np.mean(truth == prediction.bounded):.2%} right"
-        axes.set(xlabel=_plain(x[0]), ylabel=_plain(y[0]), title=_plain(title))
+        axes.set(xlabel=literal(x[0]), ylabel=literal(y[0]), title=literal(title, 80))
         axes.legend(handles=handles, frameon=True)
     return drawn
-
-
-def _plain(text: str) -> str:
-    """A user's name as it stands, not as Matplotlib's mathematics."""
-    return text.replace("$", r"\$")

@@ -33,3 +33,9 @@ def figure(path: str | os.PathLike[str] | None = None, size: tuple[float, float]
         if path is not None:
             with atomic_write(path) as scratch:
                 drawn.savefig(scratch, dpi=150)
+
+
+def literal(text: str, most: int = 40) -> str:
+    """A user's name for something, which Matplotlib must not take for a formula or a hidden label."""
+    text = "".join(letter if letter.isprintable() else " " for letter in text)
+    return " " * text.startswith("_") + (text if len(text) <= most else text[: most - 1] + "…").replace("$", r"\$")

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, NullLocator
 
-from hepmargin.plots.style import BLUE, GREY, RED
+from hepmargin.plots.style import BLUE, GREY, RED, literal
 
 INPUT_COLUMNS = 4
 
@@ -25,12 +25,6 @@ def repeatable() -> Iterator[None]:
     with matplotlib.rc_context(settings | {"font.family": "sans-serif"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield
-
-
-def _literal(text: str, most: int = 40) -> str:
-    """A user's name for something, which Matplotlib must not take for a formula or a hidden label."""
-    text = "".join(letter if letter.isprintable() else " " for letter in text)
-    return " " * text.startswith("_") + (text if len(text) <= most else text[: most - 1] + "…").replace("$", r"\$")
 
 
 def _roc_axes(drawn: Figure) -> Axes:
@@ -54,7 +48,7 @@ def roc(drawn: Figure, model: Json) -> None:
 def compare_rocs(drawn: Figure, models: list[Json]) -> None:
     axes = _roc_axes(drawn)
     for number, model in enumerate(models):
-        label = f"{_literal(model['name'])}, AUC {model['merit']['value']:.3f}"
+        label = f"{literal(model['name'])}, AUC {model['merit']['value']:.3f}"
         _curve(axes, model["roc"], label=label, linestyle=("-", "--", ":")[number // 6 % 3])
     axes.legend(loc="lower left")
 
@@ -89,7 +83,7 @@ def inputs(drawn: Figure, variables: list[Json]) -> None:
         axes = drawn.add_subplot(grid[place])
         for name, shape in variable["shapes"].items():
             handles[name] = axes.stairs(shape["fraction"], variable["edges"], linewidth=1.5, color=colours[name])
-        axes.set_xlabel(_literal(variable["name"], 32), fontsize=11, loc="center")
+        axes.set_xlabel(literal(variable["name"], 32), fontsize=11, loc="center")
         axes.set_xlim(variable["edges"][0], variable["edges"][-1])
         axes.xaxis.set_major_locator(MaxNLocator(4, prune="both"))
         axes.yaxis.set_major_locator(NullLocator())
@@ -105,7 +99,7 @@ def inputs(drawn: Figure, variables: list[Json]) -> None:
                 va="top",
                 size=10,
             )
-    drawn.legend(list(handles.values()), [_literal(name) for name in handles], loc="upper center", ncols=6)
+    drawn.legend(list(handles.values()), [literal(name) for name in handles], loc="upper center", ncols=6)
 
 
 def _logarithmic_if_wide(axes: Axes, name: str, values: Any) -> None:
@@ -132,7 +126,7 @@ def landscape(drawn: Figure, search: Json) -> None:
     # The colours resolve the better trials; the worst quarter share one.
     limits = (merit.min(), np.quantile(merit, 0.75)) if lower else (np.quantile(merit, 0.25), merit.max())
     dots = plane.scatter(x, y, c=merit, s=70, cmap="viridis_r" if lower else "viridis", vmin=limits[0], vmax=limits[1])
-    plane.set(xlabel=_literal(x_name), ylabel=_literal(y_name))
+    plane.set(xlabel=literal(x_name), ylabel=literal(y_name))
     _logarithmic_if_wide(plane, "x", x)
     _logarithmic_if_wide(plane, "y", y)
     drawn.colorbar(dots, ax=plane, extend="max" if lower else "min").minorticks_off()
@@ -157,11 +151,11 @@ def jackknife(drawn: Figure, scan: Json) -> None:
         mean, error = np.array([scan[part], scan[f"{part}_error"]], float)[:, order]
         axes.fill_between(x[order], mean - error, mean + error, color=colour, alpha=0.18, linewidth=0)
         axes.plot(x[order], mean, "o-", color=colour, label=label)
-    axes.set(xlabel=_literal(scan["parameter"]), ylabel=scan["merit_name"])
+    axes.set(xlabel=literal(scan["parameter"]), ylabel=scan["merit_name"])
     _logarithmic_if_wide(axes, "y", scan["train"] + scan["validation"])
     if np.max(x) > 20 * np.min(x):
         _logarithmic_if_wide(axes, "x", x)
     if not numeric:
-        axes.set_xticks(x, [_literal(str(value)) for value in scan["values"]])
+        axes.set_xticks(x, [literal(str(value)) for value in scan["values"]])
     axes.margins(x=0.04)
     axes.legend()

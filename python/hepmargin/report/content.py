@@ -10,16 +10,15 @@ import numpy as np
 import hepmargin
 from hepmargin import stats
 from hepmargin.errors import InputError
+from hepmargin.report.bins import bin_edges
+from hepmargin.report.document import Json
 from hepmargin.stats.columns import Floats, Integers, core
 from hepmargin.validation import Jackknife, Trial
 
 FORMAT_VERSION = 1
 MOST_VARIABLES = 60
 MOST_CURVES = 20
-_BINS = 30
 _ROC_POINTS = 200
-
-type Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -72,22 +71,9 @@ def _plain(value: Any) -> Any:
     return value if value is None or isinstance(value, int | str) else str(value)
 
 
-def _edges(values: Floats) -> Floats:
-    distinct = np.unique(values[np.isfinite(values)])
-    if not len(distinct):
-        return np.array([0.0, 1.0])
-    if distinct[-1] - distinct[0] <= _BINS and np.all(distinct == np.floor(distinct)) and abs(distinct[0]) < 1e9:
-        return np.arange(distinct[0] - 0.5, distinct[-1] + 1)
-    low, high = np.quantile(values[np.isfinite(values)], [0.002, 0.998])
-    if low == high:
-        low, high = distinct[0], distinct[-1]
-    margin = 0 if high - low > 1e-9 * abs(high) else max(abs(high), 1) * 1e-3
-    return np.linspace(low - margin, high + margin, _BINS + 1)
-
-
 def _shapes(samples: Mapping[str, tuple[Floats, Floats]]) -> Json:
     """Histograms on common bins, each as fractions of its own total."""
-    edges = _edges(np.concatenate([values for values, _ in samples.values()]))
+    edges = bin_edges(np.concatenate([values for values, _ in samples.values()]))
     shapes = {}
     for name, (values, weight) in samples.items():
         if len(values) and weight.sum() > 0:

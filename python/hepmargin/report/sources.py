@@ -1,13 +1,14 @@
 """Reports on scikit-learn estimators."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hepmargin import validation
+from hepmargin.cluster import Client, connected
 from hepmargin.errors import InputError
 from hepmargin.report.content import Material, Scores, Search, describe
 from hepmargin.report.page import Report, write
@@ -43,6 +44,7 @@ def from_results(
     jackknife: validation.Jackknife | None = None,
     confidence: float = 0.95,
     title: str = "Validation report",
+    notes: Sequence[str] = (),
 ) -> Report:
     """Report on one cross-validation, or compare several by name. The JSON is written beside the page."""
     if not isinstance(results, Mapping):
@@ -69,7 +71,7 @@ def from_results(
         classes = {"signal": task.truths[0] > 0, "background": task.truths[0] == 0}
     else:
         classes = {label: truth > 0 for label, truth in zip(task.labels, task.truths, strict=True)}
-    material = Material(title, models, _variables(task.X), classes, weight, searches, jackknife)
+    material = Material(title, models, _variables(task.X), classes, weight, searches, jackknife, notes)
     return write(describe(material, confidence), path)
 
 
@@ -114,18 +116,20 @@ def create(
     jackknife: tuple[str, Iterable[Any]] | None = None,
     confidence: float = 0.95,
     title: str = "Validation report",
+    client: Client = None,
 ) -> Report:
     """Cross-validate an estimator and report on it, in one call.
 
     Args:
         tune: True or a search space, to tune within each fold.
         jackknife: A parameter and its values, such as ("max_depth", range(2, 11)).
+        client: A Dask cluster to fit on.
     """
-    scan = None
-    if jackknife is not None:
-        scan = validation.jackknife(
-            estimator, X, y, sample_weight, parameter=jackknife[0], values=jackknife[1], event_id=event_id, seed=seed
-        )
     model = validation.Tuned(estimator, seed=seed, space=None if tune is True else tune) if tune else estimator
-    result = validation.cross_validate(model, X, y, sample_weight, folds, event_id, seed)
+    scan = None
+    with connected(client) as workers:
+        if jackknife is not None:
+            options: dict[str, Any] = {"parameter": jackknife[0], "values": jackknife[1], "event_id": event_id}
+            scan = validation.jackknife(estimator, X, y, sample_weight, seed=seed, client=workers, **options)
+        result = validation.cross_validate(model, X, y, sample_weight, folds, event_id, seed, client=workers)
     return from_results({type(estimator).__name__: result}, path, jackknife=scan, confidence=confidence, title=title)

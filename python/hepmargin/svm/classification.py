@@ -35,7 +35,7 @@ class SVC(ClassifierMixin, KernelMachine):
         missing: The value that, like NaN, means "not measured"; None leaves only NaN.
         negative_weights: "cancel" against the nearest events of the same class, or "ignore".
         max_iter: The solver's limit, in steps per event.
-        verbose: Whether to show progress. None shows it on a terminal, for work that takes over two seconds.
+        verbose: Whether to show progress. None shows it after two seconds on a terminal, and every 30 in a log.
     """
 
     def __init__(

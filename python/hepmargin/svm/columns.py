@@ -1,24 +1,18 @@
 """Finds the named columns of a table: a data frame, a dict of arrays, a structured array or what uproot returns."""
 
-import difflib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hepmargin.errors import InputError
+from hepmargin.names import column_names, suggestion
 
 
 def _names(table: Any) -> list[str] | None:
-    if isinstance(table, Mapping):
-        names = list(table)
-    elif isinstance(table, np.ndarray):
-        names = list(table.dtype.names or ())
-    else:  # Arrow, Awkward Array, and data frames. A frame also shows its columns as attributes, so ask its type.
-        attribute = next((name for name in ("column_names", "fields", "columns") if hasattr(type(table), name)), None)
-        names = list(getattr(table, attribute)) if attribute else []
+    names = column_names(table)
     return names if names and all(isinstance(name, str) for name in names) else None
 
 
@@ -75,9 +69,7 @@ def named_columns(table: Any, wanted: Sequence[str] | None = None) -> tuple[Any,
         columns = _expanded(table, [name for name in names if name in branches])
     for name in wanted:
         if name not in columns:
-            near = difflib.get_close_matches(name.lower(), lowered := {other.lower(): other for other in names}, n=1)
-            hint = f" Is it {lowered[near[0]]}?" if near else ""
-            raise InputError(f"The table has no column {name}, which the model needs.{hint}")
+            raise InputError(f"The table has no column {name}, which the model needs.{suggestion(name, names)}")
     if len({len(columns[name]) for name in wanted}) > 1:
         raise InputError("The table's columns differ in length.")
     return np.stack([columns[name] for name in wanted], axis=1), list(wanted)

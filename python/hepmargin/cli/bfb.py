@@ -1,0 +1,216 @@
+"""`hepmargin bfb ...`. The commands that add columns to a scan are in `scans`."""
+
+import json
+from collections import Counter
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from hepmargin.cli import options, scans
+from hepmargin.cli.results import show
+from hepmargin.errors import InputError
+
+app = typer.Typer(help="Decide whether scalar potentials are bounded from below.", no_args_is_help=True)
+for command in scans.label, scans.predict, scans.certify:
+    app.command()(command)
+
+
+class Route(StrEnum):
+    tmva = "tmva"
+    pykeras = "pykeras"
+    cpp = "cpp"
+
+
+class Method(StrEnum):
+    fast = "fast"
+    paper = "paper"
+
+
+@app.command()
+def train(
+    potential: options.Potential,
+    out: options.OutFolder,
+    recipe: Annotated[str, typer.Option(metavar="NAME", help="margins, labels or paper.")] = "margins",
+    rounds: Annotated[int | None, typer.Option(metavar="N", help="Rounds of active learning.")] = None,
+    max_seconds: Annotated[float | None, typer.Option(metavar="X", help="Start no round after this time.")] = None,
+    target_f1: Annotated[float | None, typer.Option(metavar="X", help="Stop at this F1.")] = None,
+    changes: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change any option of the recipe.")
+    ] = None,
+    scan: Annotated[
+        list[str] | None, typer.Option(metavar="INPUT", help="Draw half of the queries from these points.")
+    ] = None,
+    checkpoint: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save each round here, and go on from the last.")
+    ] = None,
+    seed: options.Seed = 0,
+    progress: options.Progress = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Train a classifier for a potential, in a few minutes.
+
+    It writes DIR/model.xml and the learning curve, DIR/learning.png.
+
+    \b
+    Example:
+      hepmargin bfb train type-ii-seesaw --out models/seesaw
+    """
+    from hepmargin.bfb.jobs import train_into
+
+    settings = {name: _value(text) for name, text in options.assignments(changes, "--set").items()}
+    named = {"rounds": rounds, "max_seconds": max_seconds, "target_f1": target_f1}
+    settings |= {name: value for name, value in named.items() if value is not None}
+    model = train_into(potential, out, recipe, settings, scan, checkpoint, seed, progress)
+    found, last = model.validation, model.history[-1]
+    score = f" F1 = {found['f1']:.5f} on {found['points']:,} validation points." if "f1" in found else ""
+    text = f"Trained for {last['round']} rounds in {last['seconds']:.0f} s.{score} The model is in {out}."
+    show({"out": out, "rounds": last["round"], "seconds": last["seconds"], **found}, as_json, text)
+
+
+@app.command("slice")
+def draw_slice(
+    model: options.Model,
+    x: Annotated[str, typer.Option("--x", metavar="NAME=FROM:TO", help="The coupling along the x axis.")],
+    y: Annotated[str, typer.Option("--y", metavar="NAME=FROM:TO", help="The coupling along the y axis.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The picture: .png, .pdf or .svg.")],
+    at: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=X,...", help="The other couplings. Any not given is 0.")
+    ] = None,
+    resolution: Annotated[int, typer.Option(metavar="N", help="Points along each axis.")] = 200,
+    as_json: options.AsJson = False,
+) -> None:
+    """Draw the bounded region in the plane of two couplings.
+
+    \b
+    Example:
+      hepmargin bfb slice 2hdm --x re_l6=-3:3 --y re_l7=-3:3 --at l1=2,l2=1.5,l3=1 --out slice.png
+    """
+    from hepmargin.bfb.jobs import slice_into
+
+    fixed = {name: _number(text, "--at") for name, text in options.assignments(at, "--at").items()}
+    point = slice_into(model, out, _axis(x, "--x"), _axis(y, "--y"), fixed, resolution)
+    held = ", ".join(f"{name} = {value:g}" for name, value in point.items())
+    show({"out": out, "at": point}, as_json, f"Wrote {out}" + f", at {held}" * bool(held) + ".")
+
+
+@app.command()
+def export(
+    model: options.Model,
+    out: options.OutFolder,
+    routes: Annotated[
+        list[Route] | None,
+        typer.Option("--format", help="TMVA's method BFB, its PyKeras, or a C++ class. By default tmva and cpp."),
+    ] = None,
+    backend: Annotated[str | None, typer.Option(metavar="NAME", help="For PyKeras: jax or tensorflow.")] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Write a classifier for TMVA::Reader or for C++.
+
+    \b
+    Example:
+      hepmargin bfb export 2hdm --out exported
+    """
+    from hepmargin.bfb.jobs import export_into
+
+    written = export_into(model, out, [route.value for route in routes or (Route.tmva, Route.cpp)], backend)
+    show(written, as_json, "\n".join(f"{route}: {path}" for route, path in written.items()))
+
+
+@app.command()
+def calibrate(
+    potential: options.Potential,
+    inputs: Annotated[
+        list[str] | None, typer.Argument(metavar="INPUT", help="Points to try. By default, random ones.")
+    ] = None,
+    oracle: Annotated[Method, typer.Option(help="The oracle of `bfb label`, or the paper's.")] = Method.fast,
+    points: Annotated[int, typer.Option(min=1, max=10**7, metavar="N", help="How many random points.")] = 100_000,
+    step: Annotated[int | None, typer.Option(metavar="N", help="The rise in restarts: 4, or 50 for paper.")] = None,
+    repeats: Annotated[int, typer.Option(metavar="N", help="How many rises must change no label.")] = 5,
+    seed: options.Seed = 0,
+    define: options.Define = None,
+    names: options.Names = None,
+    separator: options.Separator = None,
+    decimal: options.Decimal = None,
+    scheduler: options.Address = None,
+    wait: options.Wait = 60,
+    progress: options.Progress = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Find how many restarts an oracle needs.
+
+    \b
+    Example:
+      hepmargin bfb calibrate 2hdm scan.csv
+    """
+    from hepmargin.bfb.jobs import calibrate_oracle
+
+    sample = options.files(inputs, None, define, names, separator, decimal) if inputs else points
+    client = options.cluster(scheduler, wait)
+    found = calibrate_oracle(potential, sample, oracle == Method.paper, step, repeats, seed, client, progress)
+    show(found, as_json)
+
+
+@app.command()
+def check(
+    proofs: Annotated[Path, typer.Argument(metavar="PROOFS", help="A file from `bfb certify --proofs`.")],
+    as_json: options.AsJson = False,
+) -> None:
+    """Check saved proofs again, in exact arithmetic.
+
+    \b
+    Example:
+      hepmargin bfb check proofs.xml
+    """
+    from hepmargin import bfb
+
+    loaded = bfb.Proofs.load(proofs)
+    counts = Counter(loaded.status.tolist())
+    text = f"Every proof for {loaded.potential.name} holds: " + ", ".join(f"{n:,} {one}" for one, n in counts.items())
+    show({"potential": loaded.potential.name, "counts": counts}, as_json, f"{text}.")
+
+
+@app.command()
+def potentials(
+    potential: Annotated[
+        str | None, typer.Argument(metavar="POTENTIAL", help="A name to print the formula of, or a file to check.")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """List the catalogue, or show a potential's columns.
+
+    \b
+    Example:
+      hepmargin bfb potentials inert-doublet > mine.txt
+    """
+    from hepmargin import bfb
+
+    if potential is None:
+        show(bfb.catalogue.names(), as_json, "\n".join(bfb.catalogue.names()))
+        return
+    found = bfb.potential(potential)
+    formula = bfb.catalogue.formula(potential) if potential.strip().lower() in bfb.catalogue.names() else ""
+    text = f"{formula}# Columns: {', '.join(found.couplings)}\n# Real fields: {', '.join(found.fields)}"
+    show({"name": found.name, "couplings": found.couplings, "fields": found.fields}, as_json, text)
+
+
+def _value(text: str) -> Any:
+    try:
+        return json.loads({"True": "true", "False": "false", "None": "null"}.get(text, text))
+    except (ValueError, RecursionError):
+        return text
+
+
+def _number(text: str, option: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise InputError(f"{option} has {text!r}, which is not a number.") from None
+
+
+def _axis(text: str, option: str) -> tuple[str, float, float]:
+    parts = text.replace("=", ":").split(":")
+    if len(parts) != 3:
+        raise InputError(f"{option} is {text!r}. Give NAME=FROM:TO, such as l3=-2:2.")
+    return parts[0].strip(), _number(parts[1], option), _number(parts[2], option)

@@ -1,0 +1,77 @@
+"""The frame of every report: one HTML page, which needs no other file and runs no script, and its JSON."""
+
+import base64
+import io
+import json
+import os
+from collections.abc import Callable, Iterable, Sequence
+from html import escape
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from hepmargin.errors import InputError
+from hepmargin.files import atomic_write
+from hepmargin.plots import validation as plots
+from hepmargin.plots.style import figure
+
+type Json = dict[str, Any]
+
+
+def image(draw: Callable[..., None], content: Any, caption: str, size: tuple[float, float] = (6.4, 4.8)) -> str:
+    svg = io.BytesIO()
+    with figure(size=size) as drawn, plots.repeatable():
+        draw(drawn, content)
+        drawn.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    source = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+    kind = "wide" if size[0] > 7 else "half"
+    text = escape(caption)
+    return f'<figure class="{kind}"><img src="{source}" alt="{text}"><figcaption>{text}</figcaption></figure>'
+
+
+def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(tag: str, cells: Sequence[str]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    return f'<div class="table"><table>{line("th", head)}{"".join(line("td", row) for row in rows)}</table></div>'
+
+
+def measured(estimate: Json | None) -> str:
+    """A value with its error, to two digits of the error."""
+    if not estimate or estimate["value"] is None:
+        return "–"
+    if not estimate["error"]:
+        return f"{estimate['value']:.4g}"
+    digits = min(max(1 - int(f"{estimate['error']:.1e}".partition("e")[2]), 0), 12)
+    return f"{estimate['value']:.{digits}f} ± {estimate['error']:.{digits}f}"
+
+
+def inputs_image(inputs: Sequence[Json], caption: str) -> str:
+    return image(plots.inputs, inputs, caption, (12.8, 0.4 + 2.4 * -(-len(inputs) // plots.INPUT_COLUMNS)))
+
+
+def report_paths(path: str | os.PathLike[str]) -> tuple[Path, Path]:
+    """The page, and the JSON beside it."""
+    page = Path(path)
+    if page.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report's name is {page}. Give one that ends in .html.")
+    return page, page.with_suffix(".json")
+
+
+def write_page(content: Json, parts: Iterable[str], path: str | os.PathLike[str]) -> tuple[Path, Path]:
+    page, beside = report_paths(path)
+    data = json.dumps(content, allow_nan=False)
+    embedded = data.replace("<", "\\u003c")
+    style = resources.files("hepmargin.report").joinpath("page.css").read_text(encoding="utf-8")
+    credit = f'<p class="aside">Made by hepmargin {escape(content["hepmargin"])}.</p>'
+    body = "\n".join([f"<h1>{escape(content['title'])}</h1>", *parts, credit])
+    html = (
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>{escape(content['title'])}</title>\n<style>\n{style}</style>\n</head>\n<body>\n{body}\n"
+        f'<script type="application/json" id="figures">{embedded}</script>\n</body>\n</html>\n'
+    )
+    with atomic_write(page) as html_file, atomic_write(beside) as json_file:
+        html_file.write_text(html, encoding="utf-8", errors="replace")
+        json_file.write_text(data + "\n", encoding="utf-8")
+    return page, beside

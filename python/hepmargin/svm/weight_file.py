@@ -1,0 +1,14 @@
+"""Opens a weight file, without scikit-learn."""
+
+import os
+import warnings
+from typing import Any
+
+import hepmargin._core as core
+
+
+def read_weight_file(path: str | os.PathLike[str]) -> Any:
+    file = core.WeightFile.read(os.fspath(path))
+    for warning in file.warnings:
+        warnings.warn(f"{path}: {warning}", UserWarning, stacklevel=3)
+    return file
