@@ -93,22 +93,19 @@ class Workers:
         self._stopped = True
 
     def _result(self, future: Any) -> Any:
-        import distributed
-
         last_seen = time.monotonic()
-        while not future.done():
+        while True:
             with self._errors(), suppress(TimeoutError):
-                distributed.wait(future, timeout=1)
+                failed, result = future.result(timeout=1)
+                break
             if self._stopped or self._client.status != "running":
                 raise ClusterError("The connection to the Dask scheduler was lost before the work was done.")
-            if not future.done() and self.count_threads():
+            if self.count_threads():
                 last_seen = time.monotonic()
-            elif not future.done() and self._wait is not None and time.monotonic() - last_seen > self._wait:
+            elif self._wait is not None and time.monotonic() - last_seen > self._wait:
                 raise ClusterError(
                     f"The Dask scheduler had no workers for {self._wait:g} s. Start some, or raise --wait."
                 )
-        with self._errors():
-            failed, result = future.result()
         if failed:
             raise result
         return result

@@ -177,7 +177,8 @@ class Table:
                     raise InputError(f"{name} is {one.type} in {location.path}, but {kind} in the files before it.")
                 kind = wider
             kind = pa.float64() if pa.types.is_null(kind) else kind
-            found.append(pa.field(name, kind, any(one.nullable for one in fields), fields[0].metadata))
+            gaps = any(one.nullable and not pa.types.is_null(one.type) for one in fields)
+            found.append(pa.field(name, kind, gaps, fields[0].metadata))
         return found
 
     def note_extra_columns(self) -> None:

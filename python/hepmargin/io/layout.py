@@ -107,8 +107,9 @@ def _attempt(lines: Sequence[str], indices: Sequence[int], separator: str) -> tu
         if line.index < start
     )
     names = (*(header.cells if header else ()), *[""] * width)[:width]
-    share = sum(len(line.numeric) for line in rows) / sum(bool(cell) for line in rows for cell in line.cells)
-    rank = (1, header is not None and (width > 1 or share == 1), 2 * len(rows) > len(split) - len(above), share, width)
+    named = header is not None and (width > 1 or not re.search(r"[,;\t]", lines[top]))
+    covered = sum(len(line.cells[k]) + 1 for line in rows for k in line.numeric)  # "1,5" counts as "1" and "5" do
+    rank = (1, named, covered, sum(len(line.numeric) for line in rows))
     return rank, Layout(separator, names, start, lines[top] if header else "", notes[:3])
 
 

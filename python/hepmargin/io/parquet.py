@@ -26,7 +26,9 @@ class ParquetSource:
                 for name, array in flattened(parent.name, pa.nulls(0, parent.type)).items():
                     if name in self.fields:
                         raise InputError(f"{path} has several columns named {name}. Give each its own name.")
-                    self.fields[name] = pa.field(name, array.type, nullable=name in gaps)
+                    self.fields[name] = pa.field(
+                        name, array.type, nullable=name in gaps or pa.types.is_null(array.type)
+                    )
                     self._parents[name] = parent.name
 
     def pieces(self, columns: Sequence[str], chunk_bytes: int) -> Iterator[Callable[[], Chunk]]:

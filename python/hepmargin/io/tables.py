@@ -82,7 +82,10 @@ def write(path: PathName, *tables: Any, names: Sequence[str] | None = None, **co
     lengths = {name: len(array) for name, array in arrays.items()}
     if len(set(lengths.values())) != 1:
         raise InputError(f"A table needs at least one column, and all of one length, but the lengths are {lengths}.")
-    fields = [pa.field(name, array.type, nullable=bool(array.null_count)) for name, array in arrays.items()]
+    fields = [
+        pa.field(name, array.type, nullable=bool(array.null_count) or pa.types.is_null(array.type))
+        for name, array in arrays.items()
+    ]
     total = max(lengths.values())
     with Output(path).opened() as writer:
         for start in range(0, max(total, 1), _WRITTEN_ROWS):

@@ -58,7 +58,9 @@ class TextSource:
         self._notation = Notation(decimal, stated=True) if decimal else Notation.of(cells)
         self._names = self._column_names(names, cells)
         self.fields = {
-            name: pa.field(name, self._notation.typed(column)[0].type if len(lines) else pa.null(), nullable=False)
+            name: pa.field(name, self._notation.typed(column)[0].type, False)
+            if len(lines)
+            else pa.field(name, pa.null())
             for name, column in zip(self._names, cells, strict=False)
         }
 
