@@ -177,8 +177,10 @@ def main() -> None:
         if options.what == "stream":
             sizes = [int(float(rows)) for rows in options.rows.split(",")]
             stream(sizes, options.formats.split(","), options.commands.split(","), options.plain_up_to)
+        elif options.what == "start":
+            start()
         else:
-            {"start": start, "rates": rates}[options.what]()
+            rates()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """What only a process of its own can show: imports, signals and a full disk."""
 
-import resource
 import signal
 import subprocess
 import sys
@@ -65,11 +64,8 @@ def test_a_cluster_without_dask(model):
 def test_a_full_disk_leaves_the_earlier_file(ending, model):
     Path(f"out.{ending}").write_text("earlier")
     command = f"hepmargin svm apply svm.weights.xml events.csv --out out.{ending}".split()
-    limited = [
-        sys.executable,
-        "-c",
-        f"import os, resource; resource.setrlimit({resource.RLIMIT_FSIZE}, (9999, 9999)); os.execvp('hepmargin', {command})",
-    ]
+    limit = "import os, resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9999, 9999))"
+    limited = [sys.executable, "-c", f"{limit}; os.execvp('hepmargin', {command})"]
     run = subprocess.run(limited, capture_output=True, text=True, check=False)
     assert run.returncode == 6
     assert run.stderr.startswith(f"hepmargin: Cannot write out.{ending}: ")
