@@ -9,7 +9,7 @@ import warnings
 import typer
 
 from hepmargin import errors
-from hepmargin.cli import bfb, demo, svm
+from hepmargin.cli import bfb, demo, info, svm
 
 app = typer.Typer(
     help="Kernel SVMs and bounded-from-below classifiers for ROOT's TMVA.",
@@ -21,6 +21,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 app.command()(demo.demo)
+app.command()(info.info)
 app.add_typer(svm.app, name="svm")
 app.add_typer(bfb.app, name="bfb")
 
