@@ -15,6 +15,10 @@ namespace HepMargin::Xml {
 
 using Node = pugi::xml_node;
 
+/// TMVA's files nest about 8 deep, and its parser recurses.
+constexpr int kMaxDepth = 64;
+constexpr std::uintmax_t kMaxFileSize = 4'000'000'000;
+
 template <class... Parts>
 [[noreturn]] void Damaged(const Parts &...parts)
 {
@@ -25,6 +29,11 @@ inline Node Root(const pugi::xml_document &document, const pugi::xml_parse_resul
 {
    if (!result)
       Damaged("it is truncated, or is not XML (", result.description(), " at byte ", result.offset, ')');
+   struct : pugi::xml_tree_walker {
+      bool for_each(Node &) override { return depth() < kMaxDepth; }
+   } shallow;
+   if (!document.root().traverse(shallow))
+      Damaged("its elements nest more than ", kMaxDepth, " deep");
    return document.document_element();
 }
 
@@ -107,6 +116,8 @@ auto WithFile(const std::string &path, Use use)
       pugi::xml_document document;
       if (std::error_code error; !std::filesystem::is_regular_file(path, error))
          throw ModelFileError("There is no such weight file.");
+      if (const auto size = std::filesystem::file_size(path); size > kMaxFileSize)
+         throw ModelFileError("The file has ", size, " bytes, but the limit is ", kMaxFileSize, '.');
       return use(Root(document, document.load_file(path.c_str())));
    } catch (const Error &error) {
       throw ModelFileError(path, ": ", error.what());

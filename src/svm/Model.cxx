@@ -19,6 +19,9 @@ constexpr std::size_t kBlock = 64;
 /// A machine runs in single precision if that moves its decisions by less than this share of their spread.
 constexpr double kSingleError = 2e-5;
 
+/// The most numbers that a model may take when laid out for its kernel: 24 GB in both precisions.
+constexpr double kMaxValues = 2e9;
+
 /// A thread's own buffer, grown on demand. `Use` tells buffers of one type apart.
 template <class T, int Use>
 std::span<T> Scratch(std::size_t size)
@@ -129,6 +132,12 @@ private:
    Evaluator(const Table &features, ModelData &model)
       : data(std::move(model)), fEmbedding(data.kernel, data.preprocessing.Sources(), features), fRows(Indices(kBlock))
    {
+      double points = features.Rows();
+      for (const Machine &machine : data.machines)
+         points += RoundUp(fEmbedding.IsLinear() ? 1 : machine.support.size(), Panel<float>::kGroup);
+      if (const double values = points * (fEmbedding.Width() + 1); values > kMaxValues)
+         throw InputError("The model would take ", values, " numbers in memory, but the limit is ", kMaxValues,
+                          ". Use fewer classes, variables, kernel terms or support vectors.");
       const auto singles = fEmbedding.Embed<float>(features);
       const auto doubles = fEmbedding.Embed<double>(features);
       for (const Machine &machine : data.machines) {

@@ -6,12 +6,15 @@
 #include "svm/Xml.h"
 
 #include <algorithm>
+#include <map>
 
 namespace HepMargin::Svm {
 
 namespace Xml {
 
 namespace {
+
+constexpr std::size_t kMaxSteps = 32;
 
 Node Last(Node parent, const char *name)
 {
@@ -24,18 +27,20 @@ Node Last(Node parent, const char *name)
 std::vector<int> ReadColumns(Node list, const std::vector<std::string> &variables,
                              const std::vector<std::string> &targets)
 {
+   // The elements of an array branch share one expression, and come in order.
+   std::multimap<std::pair<std::string, std::string>, int> unused;
+   for (int column = 0; const std::string &name : variables)
+      unused.insert({{"Variable", name}, column++});
+   for (int column = variables.size(); const std::string &name : targets)
+      unused.insert({{"Target", name}, column++});
    std::vector<int> columns;
    for (const Node node : list.children()) {
-      const std::string type = Attribute(node, "Type"), expression = Attribute(node, "Expression");
-      const auto &names = type == "Target" ? targets : variables;
-      // The elements of an array branch share one expression, and come in order.
-      const int offset = type == "Target" ? variables.size() : 0;
-      auto found = std::ranges::find(names, expression);
-      while (found != names.end() && std::ranges::count(columns, found - names.begin() + offset))
-         found = std::find(found + 1, names.end(), expression);
-      if (type == "Spectator" || found == names.end())
-         throw ModelFileError("VarTransform uses ", expression, ", which is neither a variable nor a target.");
-      columns.push_back(found - names.begin() + offset);
+      const std::pair<std::string, std::string> key{Attribute(node, "Type"), Attribute(node, "Expression")};
+      const auto found = unused.lower_bound(key);
+      if (found == unused.end() || found->first != key)
+         throw ModelFileError("VarTransform uses ", key.second, ", which is neither a variable nor a target.");
+      columns.push_back(found->second);
+      unused.erase(found);
    }
    return columns;
 }
@@ -138,6 +143,8 @@ std::vector<Transformation> ReadTransformations(Node transformations, const std:
    for (const Node node : transformations.children("Transform")) {
       if (std::string_view(Attribute(node, "Name")) == "Id")
          continue;
+      if (steps.size() == kMaxSteps)
+         throw ModelFileError("VarTransform has more than ", kMaxSteps, " steps, which is the limit.");
       const Node selection = Child(node, "Selection");
       const std::vector<int> inputs = ReadColumns(Child(selection, "Input"), variables, targets);
       const std::vector<int> outputs = ReadColumns(Child(selection, "Output"), variables, targets);
