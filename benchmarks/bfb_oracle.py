@@ -60,13 +60,18 @@ def label(potential: bfb.Potential) -> None:
         print(f"  Oracle, {what}: {1e6 * seconds:.2f} µs per point, {baseline / seconds:.0f} times faster")
 
 
+def plain_program(potential: bfb.Potential) -> Program:
+    """A sum of squares with the gauge fixed, and no use of any other symmetry."""
+    quartic = potential.quartic.restricted(unfixed_fields(potential.quartic))
+    return Program(quartic, 2, [np.eye(quartic.n_fields * (quartic.n_fields + 1) // 2)[None]])
+
+
 def certify(potential: bfb.Potential) -> None:
     near = samples(potential)[1]
     proofs, seconds = from_cold(lambda: bfb.certify(potential, near))
     status, margins = proofs.status, bfb.Oracle(potential, seed=2).minimise(near).margin
     wrong = (status == np.where(margins > 0, "unbounded", "bounded")).sum()
-    quartic = potential.quartic.restricted(unfixed_fields(potential.quartic))
-    plain = Program(quartic, 2, [np.eye(quartic.n_fields * (quartic.n_fields + 1) // 2)[None]])
+    plain = plain_program(potential)
     baseline = timed(lambda: [plain.solve(point) for point in near[margins > 0][:10]])[1] / 10
     counts = {f"degree {degree}": len(squares.factors) for degree, squares in proofs.squares.items()}
     print(f"{potential.name}: {(status == 'undecided').sum()} undecided and {wrong} wrong of {len(near)}")

@@ -1,5 +1,6 @@
 // The parsers of options, kernel expressions, tuning ranges and figures of merit either succeed or throw an Error.
 
+#include "Mutator.h"
 #include "hepmargin/core/Error.h"
 #include "hepmargin/stats/Merit.h"
 #include "hepmargin/tuning/SvmSpace.h"

@@ -2,6 +2,7 @@
 
 #include "hepmargin/svm/WeightFile.h"
 
+#include "Mutator.h"
 #include "hepmargin/core/Error.h"
 #include "hepmargin/svm/Standalone.h"
 

@@ -1,0 +1,23 @@
+#pragma once
+
+// Changing bytes rarely turns a whole number into an extreme one, so half of the mutations do just that.
+
+#include "hepmargin/core/Random.h"
+
+#include <string>
+
+extern "C" std::size_t LLVMFuzzerMutate(char *data, std::size_t size, std::size_t room);
+
+extern "C" std::size_t LLVMFuzzerCustomMutator(char *data, std::size_t size, std::size_t room, unsigned seed)
+{
+   constexpr const char *kExtremes[] = {"",     "0",     "1",      "2",      "-1",         "64",   "10000", "1e12",
+                                        "1e38", "1e308", "-1e308", "1e-320", "2147483648", "4e18", "nan",   "inf"};
+   HepMargin::Random random(seed);
+   std::string text(data, size);
+   const std::size_t digit = text.find_first_of("0123456789", random.Below(size + 1));
+   if (digit == text.npos || random.Below(2))
+      return LLVMFuzzerMutate(data, size, room);
+   const std::size_t begin = text.find_last_not_of("0123456789.e+-", digit) + 1;
+   text.replace(begin, text.find_first_not_of("0123456789.e+-", digit) - begin, kExtremes[random.Below(16)]);
+   return text.copy(data, room);
+}
