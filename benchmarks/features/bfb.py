@@ -59,7 +59,7 @@ def _keras_file(_: object) -> None:
     keras.saving.load_model("peer.keras")
 
 
-_scan, _classified = functools.partial(points, 13), functools.partial(points, 15)
+_scan, _classified = functools.partial(points, 8), functools.partial(points, 15)
 
 ROWS = [
     Row(

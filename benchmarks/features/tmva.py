@@ -116,9 +116,7 @@ ROWS = [
         3000,
         event_file,
         _macro('CrossValidate<HepMargin::CrossValidation>("{}", "Silent:NumFolds=5")'),
-        _macro(
-            'CrossValidate<TMVA::CrossValidation>("{}", "Silent:NumFolds=5:AnalysisType=Classification:SplitType=Deterministic:SplitExpr=")'
-        ),
+        _macro('CrossValidate<TMVA::CrossValidation>("{}", "Silent:NumFolds=5:AnalysisType=Classification")'),
     ),
     Row(
         "Report",
