@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,7 +58,7 @@ def made_once(pattern: str) -> Callable[[Callable[[int, str], object]], Callable
     return decorate
 
 
-def _write_tree(path: str, columns: dict[str, Floats]) -> None:
+def _write_tree(path: str, columns: dict[str, Any]) -> None:
     import uproot
 
     with uproot.recreate(path) as file:
@@ -68,7 +69,7 @@ def _write_tree(path: str, columns: dict[str, Floats]) -> None:
 def event_file(size: int, path: str) -> None:
     made = events(size, seed=1)
     others = {"target": made.target, "weight": made.weight, "label": made.label, "kind": made.classes}
-    _write_tree(path, dict(zip(VARIABLES, made.x.T, strict=True)) | others)  # type: ignore[operator]
+    _write_tree(path, dict(zip(VARIABLES, made.x.T, strict=True)) | others)
 
 
 @made_once("model{}.weights.xml")

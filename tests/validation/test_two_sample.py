@@ -115,3 +115,14 @@ def test_weighted_count_tests_see_a_difference():
 def test_bad_input_is_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [np.int8([-128, 0, 127]), np.uint64([2**64 - 9, 2**64 - 3, 2**64 - 1]), [-(2**40), 5, 2**40], ["a", "b", "c"]],
+)
+def test_classes_may_have_any_labels(classes):
+    y, predicted = np.random.default_rng(0).choice(classes, size=(2, 200))
+    expected = [[np.sum((y == row) & (predicted == column)) for column in classes] for row in classes]
+    np.testing.assert_array_equal(stats.confusion_matrix(y, predicted).values(), expected)
+    np.testing.assert_array_equal(stats.columns.encode(y)[0], classes)

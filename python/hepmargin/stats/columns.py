@@ -55,6 +55,11 @@ def encode(labels: ArrayLike) -> tuple[NDArray[Any], Floats]:
         is_high = array == high
         if low != high and np.all(is_high | (array == low)):
             return np.array([low, high]), is_high.astype(np.float64)
+        if array.dtype.kind in "iu" and int(high) - int(low) < 2**16:  # nor do numbered classes
+            offsets = np.subtract(array, low, dtype=np.int64, casting="unsafe")
+            present = np.bincount(offsets) > 0
+            classes = np.add(np.flatnonzero(present), low, dtype=array.dtype, casting="unsafe")
+            return classes, (np.cumsum(present) - 1.0)[offsets]
     try:
         classes, places = np.unique(array, return_inverse=True)
     except TypeError as error:
