@@ -10,13 +10,11 @@
 #include <TSystem.h>
 #include <TTree.h>
 
-#include <fstream>
-
 R__LOAD_LIBRARY(libROOTTPython) // ROOT can hang if it has to find this library while it compiles the macro
 
 void bfb_pykeras(const char *folder = "bfb-example", int rounds = 4)
 {
-   HepMargin::Plugin::LoadPyKeras();
+   HepMargin::Plugin::Load();
    gSystem->mkdir(folder, true);
    gSystem->cd(folder);
 
@@ -46,9 +44,7 @@ with uproot.recreate("scan.root") as file:
          loader.AddVariable(name, 'F');
       loader.SetInputTrees(tree, "bounded", "!bounded");
       loader.PrepareTrainingAndTestTree("", "nTrain_Signal=100:nTrain_Background=100");
-      std::string options;
-      std::getline(std::ifstream("2hdm/factory-options.txt"), options);
-      factory.BookMethod(&loader, "PyKeras", "PyKeras", options);
+      factory.BookMethod(&loader, "PyKeras", "PyKeras", "Model=2hdm");
       factory.TrainAllMethods(); // leaves the model as it is
       factory.TestAllMethods();
       factory.EvaluateAllMethods();

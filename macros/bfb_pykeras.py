@@ -40,7 +40,7 @@ with ROOT.TFile.Open("tmva.root", "RECREATE") as output:
         loader.AddVariable(name, "F")
     loader.SetInputTrees(tree, ROOT.TCut("bounded"), ROOT.TCut("!bounded"))
     loader.PrepareTrainingAndTestTree(ROOT.TCut(""), "nTrain_Signal=100:nTrain_Background=100")
-    factory.BookMethod(loader, "PyKeras", "PyKeras", bfb.pykeras_options("2hdm"))
+    factory.BookMethod(loader, "PyKeras", "PyKeras", "Model=2hdm")
     factory.TrainAllMethods()  # leaves the model as it is
     factory.TestAllMethods()
     factory.EvaluateAllMethods()

@@ -1,27 +1,52 @@
 """Makes hepmargin's TMVA methods known to PyROOT, and prepares TMVA's PyKeras."""
 
 import os
+import sys
+from pathlib import Path
+from typing import Any
 
 from hepmargin.errors import InputError, MissingDependencyError
 from hepmargin.reader_errors import reveal_reader_errors
+
+_LIBRARY = "libHepMargin.so"
 
 
 def load_plugin(keras_backend: str | None = None) -> None:
     """Register hepmargin's methods with TMVA's Factory and Reader. Call it before importing Keras or TensorFlow.
 
-    `keras_backend` is the one that models for PyKeras were exported for: "jax" or "tensorflow". By default it is
-    KERAS_BACKEND from the environment, or else "jax". Neither is imported until a PyKeras method is booked.
+    `keras_backend` is the one that a later `import keras` and `export_pykeras` get: "jax" or "tensorflow". By default
+    it is KERAS_BACKEND from the environment, or else "jax". Neither is imported until a PyKeras method is booked.
     """
     if keras_backend not in (None, "jax", "tensorflow"):
         raise InputError(f"keras_backend is {keras_backend!r}, but it must be 'jax' or 'tensorflow'.")
+    if sys.modules.get("tensorflow") and "ROOT" not in sys.modules:
+        raise InputError("ROOT crashes if it is loaded after TensorFlow. Call load_plugin() before importing that.")
     try:
         import ROOT
     except ImportError as error:
         raise MissingDependencyError("The TMVA plugin needs ROOT. Install conda-forge's root_base.") from error
-    if ROOT.gSystem.Load("libHepMargin") < 0:
-        raise MissingDependencyError("libHepMargin is not on ROOT's library path. Start the program with ./run.")
+    _load_library(ROOT)
     ROOT.HepMargin.Plugin.Load()
     reveal_reader_errors()
     backend = keras_backend or os.environ.get("KERAS_BACKEND", "jax")
     if backend in ("jax", "tensorflow") and (keras_backend or ROOT.HepMargin.Plugin.HasPyKeras()):
         ROOT.HepMargin.Plugin.LoadPyKeras(backend)
+
+
+def _load_library(root: Any) -> None:
+    """Looks where pip put this package, then on ROOT's library path, then in Python's prefix."""
+    folders = [
+        *(prefix / "lib" for prefix in Path(__file__).parents[4:5]),  # PREFIX/lib/python3.X/site-packages/hepmargin
+        *map(Path, str(root.gSystem.GetDynamicPath()).split(os.pathsep)),
+        Path(sys.prefix, "lib"),
+    ]
+    folder = next((folder for folder in folders if (folder / _LIBRARY).is_file()), None)
+    if folder is None:
+        raise MissingDependencyError(
+            f"The TMVA plugin {_LIBRARY} is neither on ROOT's library path nor in {folders[-1]}. It is built only if "
+            "ROOT is there first: install conda-forge's root_base, and then hepmargin again."
+        )
+    if (folder.parent / "include" / "hepmargin").is_dir():
+        root.gInterpreter.AddIncludePath(str(folder.parent / "include"))
+    if root.gSystem.Load(str(folder / _LIBRARY)) < 0:
+        raise MissingDependencyError(f"This ROOT cannot load {folder / _LIBRARY}. Install hepmargin again with it.")

@@ -6,6 +6,7 @@
 
 namespace nb = nanobind;
 
+void BindNet(nb::module_ module);
 void BindStats(nb::module_ module);
 void BindTuning(nb::module_ module);
 
@@ -35,6 +36,7 @@ NB_MODULE(_core, module)
 {
    nb::register_exception_translator(Translate);
    module.def("allowed_threads", &HepMargin::AllowedThreads);
+   BindNet(module.def_submodule("net"));
    BindStats(module.def_submodule("stats"));
    HepMargin::BindSvm(module);
    BindTuning(module.def_submodule("tuning"));

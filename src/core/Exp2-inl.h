@@ -19,10 +19,11 @@ using Vec = hn::Vec<hn::ScalableTag<T>>;
 
 /// 2^(−x) for x ≥ −80, to 1e-7 in single precision and 3e-14 in double. The result has a floor far above the denormal
 /// numbers, which are slow.
-template <class T>
-HWY_INLINE Vec<T> Exp2Minus(Vec<T> x)
+template <class V>
+HWY_INLINE V Exp2Minus(V x)
 {
-   const hn::ScalableTag<T> d;
+   using T = hn::TFromV<V>;
+   const hn::DFromV<V> d;
    constexpr bool single = sizeof(T) == 4;
    // Adding this rounds to a whole number, and leaves it in the lowest bits.
    const auto magic = hn::Set(d, single ? 0x1.8p23 : 0x1.8p52);
@@ -30,7 +31,7 @@ HWY_INLINE Vec<T> Exp2Minus(Vec<T> x)
    const auto rounded = hn::Sub(magic, x);
    const auto r = hn::Sub(hn::Sub(magic, rounded), x);
    // Minimax fits to 2^r on [−½, ½] that are exact at 0.
-   Vec<T> p;
+   V p;
    if constexpr (single) {
       p = hn::Set(d, 1.326473523e-3f);
       for (const float c : {9.671517535e-3f, 5.550733769e-2f, 2.402224201e-1f, 6.931469776e-1f, 1.f})

@@ -12,6 +12,26 @@ bool EqualIgnoringCase(std::string_view a, std::string_view b)
    return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
 }
 
+std::string Listed(const std::vector<std::string> &names)
+{
+   std::string list;
+   for (const std::string &name : names)
+      list.append(&name == names.data() ? "" : ", ").append(name);
+   return list;
+}
+
+std::string PercentDecoded(std::string_view text)
+{
+   std::string plain;
+   for (const char *at = text.data(), *end = at + text.size(); at != end;) {
+      unsigned char byte = 0;
+      const bool escape = *at == '%' && end - at >= 3 && std::from_chars(at + 1, at + 3, byte, 16).ptr == at + 3;
+      plain += escape ? static_cast<char>(byte) : *at;
+      at += escape ? 3 : 1;
+   }
+   return plain;
+}
+
 std::optional<std::vector<double>> ParseNumbers(std::string_view text)
 {
    const auto separates = [](unsigned char c) { return c == ',' || std::isspace(c); };

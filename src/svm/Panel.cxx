@@ -60,7 +60,7 @@ struct Tile {
          const auto difference = hn::Sub(x, y);
          return hn::MulAdd(difference, difference, sum);
       });
-      return Of([&](std::size_t n) HWY_ATTR { return Exp2Minus<T>(square.v[n]); });
+      return Of([&](std::size_t n) HWY_ATTR { return Exp2Minus(square.v[n]); });
    }
 
    HWY_INLINE Tile Times(const Tile &other) const

@@ -1,6 +1,7 @@
 """The real PyKeras, in processes of their own, since a process can have only one Keras back end."""
 
 import re
+import shutil
 import subprocess
 import sys
 
@@ -9,27 +10,52 @@ import pytest
 import uproot
 
 from bfb.closed_forms import two_doublets, uniform
+from bfb.reference import measures, members, random_classifier
 from hepmargin import bfb
 from hepmargin.bfb.sampling import near_boundary
+from hepmargin.bfb.uncertainty import MEASURES
 from hepmargin.errors import InputError, ModelFileError
 from samples import CHECKOUT
+from tmva_jobs import ROOT, read
 
 READER = """
 import array, sys, numpy as np, hepmargin
-hepmargin.load_plugin(sys.argv[1])
+hepmargin.load_plugin()
 assert not {"keras", "jax", "tensorflow"} & set(sys.modules)
 import ROOT
-reader, values = ROOT.TMVA.Reader("Silent"), [array.array("f", [0]) for _ in range(10)]
+reader, values = ROOT.TMVA.Reader("Silent:Error"), [array.array("f", [0]) for _ in range(10)]
 for name, value in zip("l1 l2 l3 l4 re_l5 im_l5 re_l6 im_l6 re_l7 im_l7".split(), values):
     reader.AddVariable(name, value)
-reader.BookMVA("bfb", sys.argv[2])
+reader.BookMVA("bfb", sys.argv[1])
 responses = []
 for point in np.load("points.npy"):
     for value, coupling in zip(values, point):
         value[0] = coupling
-    responses.append(reader.EvaluateMVA("bfb"))
+    responses.append([reader.EvaluateMVA("bfb"), reader.GetMVAError()])
 np.save("responses.npy", responses)
 """
+
+PLAIN_TENSORFLOW = """
+import os, sys
+os.environ["KERAS_BACKEND"] = "tensorflow"
+import numpy as np, tensorflow as tf, tf_keras
+points = np.load("points.npy")
+outputs = {"loaded": tf.keras.models.load_model(sys.argv[1])(points)}
+from hepmargin import bfb
+from hepmargin.bfb.keras_model import keras_model
+for measure in sys.argv[2:]:
+    for name, package in {"keras": tf.keras, "tf_keras": tf_keras}.items():
+        outputs[f"{name} {measure}"] = keras_model(bfb.load("."), package, measure)(points)
+np.savez("outputs.npz", **outputs)
+"""
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    """A folder that has been moved since the export."""
+    top = tmp_path_factory.mktemp("exported")
+    bfb.pretrained("2hdm").export_pykeras(top / "first", "jax", "spread")
+    return (top / "first").rename(top / "it's: <&> é")
 
 
 def run(*command, cwd=None):
@@ -38,14 +64,16 @@ def run(*command, cwd=None):
     return result.stdout
 
 
-def assert_reader_equals_python(classifier, weight_file, backend, folder):
-    points = near_boundary(classifier.label, uniform(50_000, 10), 100, steps=10) * np.geomspace(1e-3, 1e3, 100)[:, None]
-    points = np.vstack([points, [2, 2, 2, 0, 0, 0, 0, 0, 0, 0]]).astype(np.float32)  # the last is the cone's axis
-    np.save(folder / "points.npy", points)
-    run(sys.executable, "-c", READER, backend, weight_file, cwd=folder)
-    responses = np.load(folder / "responses.npy")
-    assert np.allclose(responses, classifier.predict(points).probability, atol=1e-4, rtol=0)
-    assert np.array_equal(responses > 0.5, classifier.label(points))
+def assert_reader_equals_python(classifier, weight_file, folder, spread=False):
+    points = near_boundary(classifier.label, uniform(50_000, 10), 1000, steps=10)
+    points = points * np.geomspace(1e-3, 1e3, len(points))[:, None]
+    points = np.vstack([points, uniform(100, 10), [2, 2, 2, 0, 0, 0, 0, 0, 0, 0]])  # the last is the cone's axis
+    np.save(folder / "points.npy", points.astype(np.float32))
+    run(sys.executable, "-c", READER, weight_file, cwd=folder)
+    responses, errors = np.load(folder / "responses.npy").T
+    expected = classifier.predict(points.astype(np.float32))
+    assert np.allclose(responses, expected.probability, atol=1e-4, rtol=0)
+    assert np.allclose(errors, np.sqrt(expected.variance) if spread else -1, atol=1e-4, rtol=0)
 
 
 def assert_factory_equals_python(folder, output="tmva.root", dataset="dataset"):
@@ -68,19 +96,76 @@ def test_the_pyroot_script_on_tensorflow(tmp_path):
     output = run(sys.executable, CHECKOUT / "macros/bfb_pykeras.py", tmp_path, "tensorflow", 1)
     assert "Python's label: 100 of 100" in output
     classifier = assert_factory_equals_python(tmp_path)
-    assert_reader_equals_python(classifier, tmp_path / "2hdm/PyKeras.weights.xml", "tensorflow", tmp_path)
+    moved = (tmp_path / "dataset/weights").rename(tmp_path / "moved")  # the Factory's file, with its copy of the model
+    shutil.rmtree(tmp_path / "2hdm")
+    assert_reader_equals_python(classifier, moved / "bfb_PyKeras.weights.xml", tmp_path)
 
 
-def test_the_default_network_in_a_reader_from_another_folder(tmp_path):
-    classifier = bfb.pretrained("2hdm")
-    assert_reader_equals_python(classifier, classifier.export_pykeras(tmp_path / "it's: <&> é", "jax"), "jax", tmp_path)
+def test_a_moved_folder_in_a_reader_from_elsewhere_with_its_uncertainty(exported, tmp_path):
+    assert_reader_equals_python(bfb.pretrained("2hdm"), exported / "PyKeras.weights.xml", tmp_path, spread=True)
+
+
+def test_plain_tensorflow_loads_the_model_and_stock_layers_give_each_measure(exported, tmp_path):
+    points = np.vstack([near_boundary(two_doublets, uniform(20_000, 10), 200), uniform(100, 10)]).astype(np.float32)
+    np.save(tmp_path / "points.npy", points)
+    classifier = random_classifier("fields", 1)
+    classifier.save(tmp_path)
+    run(sys.executable, "-c", PLAIN_TENSORFLOW, exported / "model.keras", "spread", *MEASURES, cwd=tmp_path)
+    outputs, expected = dict(np.load(tmp_path / "outputs.npz")), measures(members(classifier, points.astype(float)))
+    assert np.allclose(
+        outputs.pop("loaded")[:, 0], bfb.pretrained("2hdm").predict(points).probability, atol=1e-4, rtol=0
+    )
+    assert len(outputs) == 10
+    for name, found in outputs.items():
+        assert np.allclose(found.T, [expected["probability"], expected[name.split()[1]]], atol=1e-5, rtol=0), name
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda model, _: model.write_bytes(model.read_bytes()[:1000]), "model.keras is truncated"),
+        (lambda model, _: model.unlink(), "model.keras is missing"),
+        (lambda _, file: file.write_text(file.read_text().replace('Exported="1"', 'Exported="2"')), "Update hepmargin"),
+        (lambda _, file: file.write_text(file.read_text().replace('"jax"', '"torch"')), "back end is 'torch'"),
+        (lambda _, file: file.write_text(file.read_text().replace('"l1"', '"x"')), "lacks the variable x"),
+    ],
+)
+def test_a_damaged_export_is_named(damage, message, exported, tmp_path):
+    shutil.copytree(exported, tmp_path, dirs_exist_ok=True)
+    damage(tmp_path / "model.keras", tmp_path / "PyKeras.weights.xml")
+    with pytest.raises(Exception, match=message):
+        read(tmp_path / "PyKeras.weights.xml", np.ones((1, 10)), bfb.potential("2hdm").couplings)
+
+
+def test_a_factory_checks_the_order_of_the_variables(exported):
+    factory, loader = ROOT.TMVA.Factory("job", "Silent:AnalysisType=Classification"), ROOT.TMVA.DataLoader("dataset")
+    for name in reversed(bfb.potential("2hdm").couplings):
+        loader.AddVariable(name, "F")
+    with pytest.raises(Exception, match=r"needs exactly l1, l2, .* in this order"):
+        factory.BookMethod(
+            loader, ROOT.TString("PyKeras"), ROOT.TString("keras"), ROOT.TString(bfb.pykeras_options(exported))
+        )
+
+
+def test_the_macro_of_the_whole_project(tmp_path):
+    output = run("root", "-l", "-b", "-q", f'{CHECKOUT}/macros/four_classifiers.C("{tmp_path}", 1500)')
+    rows = {
+        name: list(map(float, rest.split()))
+        for name, rest in re.findall(r"^(PyKeras|BFB|SVM|BDT) +([\d. ]+)$", output, re.M)
+    }
+    assert min(rows["PyKeras"][:2] + rows["BFB"][:2]) > 0.99
+    assert min(rows["SVM"][0], rows["SVM"][3], rows["BDT"][0], rows["BDT"][3]) > 0.8
+    with uproot.open(tmp_path / "tmva.root") as file:
+        events = file["dataset/TestTree"].arrays(library="np")
+    for method in ("PyKeras", "BFB"):
+        assert np.allclose(events[method], bfb.pretrained("3hdm-z2z2").predict(events).probability, atol=1e-4, rtol=0)
 
 
 def test_the_papers_network_in_a_reader(tmp_path):
     points = near_boundary(two_doublets, uniform(20_000, 10), 2000, steps=2)
     options = {"rounds": 1, "steps": 400, "width": 32, "members": 8}
     classifier = bfb.train(bfb.potential("2hdm"), data=(points, two_doublets(points)), **options)
-    assert_reader_equals_python(classifier, classifier.export_pykeras(tmp_path, "jax"), "jax", tmp_path)
+    assert_reader_equals_python(classifier, classifier.export_pykeras(tmp_path, "jax"), tmp_path)
 
 
 def test_what_pykeras_cannot_take_is_refused(tmp_path):
@@ -89,6 +174,12 @@ def test_what_pykeras_cannot_take_is_refused(tmp_path):
         classifier.export_pykeras(tmp_path, "torch")
     with pytest.raises(ModelFileError, match="no exported model"):
         bfb.pykeras_options(tmp_path)
+
+
+def test_the_wrong_order_of_imports_is_an_error_and_not_a_crash():
+    script = "import sys, hepmargin; sys.modules['tensorflow'] = sys; hepmargin.load_plugin()"
+    errors = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False).stderr
+    assert "InputError: ROOT crashes if it is loaded after TensorFlow" in errors
 
 
 def test_the_package_needs_neither_root_nor_tensorflow_nor_the_compiled_module():

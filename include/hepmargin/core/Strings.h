@@ -10,6 +10,12 @@ namespace HepMargin {
 
 bool EqualIgnoringCase(std::string_view a, std::string_view b);
 
+/// The names with commas between them, for a message.
+std::string Listed(const std::vector<std::string> &names);
+
+/// The text with each %XX replaced by that byte, as in a URL. Any other percent sign stays.
+std::string PercentDecoded(std::string_view text);
+
 /// The finite numbers in a text, separated by blanks or commas; nothing if it holds anything else.
 std::optional<std::vector<double>> ParseNumbers(std::string_view text);
 

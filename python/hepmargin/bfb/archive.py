@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import quote, unquote
 from xml.etree import ElementTree
 
 import numpy as np
@@ -17,16 +18,28 @@ from hepmargin.files import atomic_write
 
 FORMAT = 1
 MAX_BYTES = 2**31 - 1
-_TYPES = {"float32": "<f4", "float64": "<f8", "int32": "<i4", "int64": "<i8", "bool": "?"}
+_TYPES = {"float16": "<f2", "float32": "<f4", "float64": "<f8", "int32": "<i4", "int64": "<i8", "bool": "?"}
+
+# TMVA's XML engine garbles markup and a leading non-ASCII letter in an element's text, so the text holds neither.
+_PLAIN = "[]()+*/=,:"
+_MARKUP = {ord(c): f"\\u{ord(c):04x}" for c in "<&>"}
 
 
 def write_archive(path: str | os.PathLike[str], kind: str, entries: Mapping[str, Any]) -> None:
+    write_xml(path, archive_element(kind, entries))
+
+
+def archive_element(kind: str, entries: Mapping[str, Any]) -> ElementTree.Element:
     """Store strings as text, tuples of strings as names, arrays bit for bit, and anything else as JSON."""
     root = ElementTree.Element("hepmargin", kind=kind, format=str(FORMAT))
     for name, value in entries.items():
         element = _element(value)
         element.attrib = {"name": name, **element.attrib, "crc32": _checksum(element)}
         root.append(element)
+    return root
+
+
+def write_xml(path: str | os.PathLike[str], root: ElementTree.Element) -> None:
     ElementTree.indent(root)
     with atomic_write(path) as scratch:
         ElementTree.ElementTree(root).write(scratch, encoding="utf-8", xml_declaration=True)
@@ -42,10 +55,10 @@ class Archive:
         return name in self._elements
 
     def text(self, name: str) -> str:
-        return self._find(name, "text").text or ""
+        return unquote(self._find(name, "text").text or "")
 
     def names(self, name: str) -> tuple[str, ...]:
-        return tuple(item.text or "" for item in self._find(name, "names"))
+        return tuple(unquote(item.text or "") for item in self._find(name, "names"))
 
     def data(self, name: str) -> Any:
         return json.loads(self._find(name, "json").text or "")
@@ -77,6 +90,7 @@ def read_archive(path: str | os.PathLike[str], kind: str) -> Iterator[Archive]:
         if os.path.getsize(path) > MAX_BYTES:
             raise ModelFileError(f"{path} is larger than the limit of 2 GB.")
         root = ElementTree.parse(path, ElementTree.XMLParser(target=_BuilderWithoutEntities())).getroot()
+        root = next(root.iterfind("Weights/hepmargin"), root)  # a weight file of the TMVA method BFB
         if root.tag != "hepmargin" or root.get("kind") != kind:
             raise ModelFileError(f"{path} is not a {kind} file: it holds {root.get('kind', root.tag)!r}.")
         if int(root.attrib["format"]) > FORMAT:
@@ -104,13 +118,13 @@ def _element(value: Any) -> ElementTree.Element:
     elif isinstance(value, tuple):
         element = ElementTree.Element("names")
         for name in value:
-            ElementTree.SubElement(element, "item").text = name
+            ElementTree.SubElement(element, "item").text = quote(name, _PLAIN)
     elif isinstance(value, str):
         element = ElementTree.Element("text")
-        element.text = "".join(c if c.isprintable() else " " for c in value)
+        element.text = quote(value, _PLAIN, errors="replace")
     else:
         element = ElementTree.Element("json")
-        element.text = json.dumps(value, separators=(",", ":"))
+        element.text = json.dumps(value, separators=(",", ":")).translate(_MARKUP)
     return element
 
 

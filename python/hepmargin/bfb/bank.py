@@ -20,7 +20,7 @@ class Bank:
     def __init__(self, quartic: Quartic, fields: Floats) -> None:
         self._quartic = quartic
         self.fields = fields[:CAPACITY]
-        self._normals = self._normals_of(self.fields)
+        self.normals = self._normals_of(self.fields)
 
     def __len__(self) -> int:
         return len(self.fields)
@@ -30,7 +30,7 @@ class Bank:
         found = np.full(len(points), -1)
         rows, open_points = np.arange(len(points)), points.astype(np.float32)
         for start, stop in pairwise(_STAGES):
-            normals = self._normals[start:stop]
+            normals = self.normals[start:stop]
             if not len(normals) or not len(rows):
                 break
             step = _ROWS * 256 // len(normals)

@@ -1,6 +1,7 @@
 """A trained classifier: applying it, saving it and loading it."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -8,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from hepmargin.bfb import pykeras, uncertainty
+from hepmargin.bfb import native, pykeras, uncertainty
 from hepmargin.bfb.archive import read_archive, write_archive
 from hepmargin.bfb.arrays import Booleans, Floats
+from hepmargin.bfb.bank import Bank
 from hepmargin.bfb.labelling import OracleLike, label_function
 from hepmargin.bfb.networks import NETWORKS, Network
 from hepmargin.bfb.options import require_one_of, require_positive
@@ -95,24 +97,43 @@ class Classifier:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write FOLDER/model.xml."""
-        quartic = self.potential.quartic
-        entries = {
+        write_archive(Path(folder) / MODEL_FILE, "classifier", self._entries())
+
+    def export_tmva(
+        self, folder: str | os.PathLike[str], output: str = "probability", variables: Sequence[str] | None = None
+    ) -> str:
+        """Write one self-contained weight file that a Reader books as the method BFB, and return its path.
+
+        `output` is what `EvaluateMVA` gives. `variables` are those that the Reader adds, by default the couplings.
+        They may come in any order, with others between them, and as "coupling := expression".
+        """
+        return native.export(self._entries(), self.couplings, Path(folder), output, variables)
+
+    def export_pykeras(
+        self, folder: str | os.PathLike[str], backend: str | None = None, uncertainty: str | None = None
+    ) -> str:
+        """Write a Keras model for TMVA's PyKeras, and return the path of a weight file that a Reader books.
+
+        `backend` is "jax" or "tensorflow". By default it is the one that `load_plugin` uses. `uncertainty` names a
+        measure of doubt, such as "spread", for the model's second output and `GetMVAError`.
+        """
+        return pykeras.export(self.save, self.couplings, Path(folder), backend, uncertainty)
+
+    def save_class(self, path: str | os.PathLike[str], name: str = "BFB") -> None:
+        """Write the C++ source of a class Read<name>, which needs only the standard library."""
+        native.save_class(self.save, path, name)
+
+    def _entries(self) -> dict[str, Any]:
+        bank = Bank(self.potential.quartic, self.witnesses.astype(np.float32).astype(np.float64))
+        return {
             **self.potential.entries(),
             "training": {name: getattr(self, name) for name in ("seed", "validation", "recipe", "history")},
             "network": self.network.name,
             **self.network.entries(),
             "quantiles": self.quantiles,
-            "witnesses": self.witnesses.astype(np.float32),
-            "witness_planes": quartic.planes(self.witnesses.astype(np.float64)).astype(np.float32),
+            "witnesses": bank.fields.astype(np.float32),
+            "witness_planes": bank.normals,
         }
-        write_archive(Path(folder) / MODEL_FILE, "classifier", entries)
-
-    def export_pykeras(self, folder: str | os.PathLike[str], backend: str | None = None) -> str:
-        """Write a Keras model for TMVA's PyKeras, and return the path of a weight file that a Reader books.
-
-        `backend` is "jax" or "tensorflow". By default it is the one that `load_plugin` uses.
-        """
-        return pykeras.export(self.save, self.couplings, Path(folder), backend)
 
     @cached_property
     def _oracle(self) -> Oracle:
@@ -142,8 +163,9 @@ def predict_points(network: Network, points: Points) -> Prediction:
 
 
 def load(folder: str | os.PathLike[str]) -> Classifier:
-    """Read a saved classifier, from its folder or its file. No code in it is run."""
-    path = Path(folder) if Path(folder).is_file() else Path(folder) / MODEL_FILE
+    """Read a saved classifier, from its folder, its file or a weight file of BFB. No code in it is run."""
+    paths = [Path(folder), Path(folder, MODEL_FILE), Path(folder, native.WEIGHT_FILE)]
+    path = next(filter(Path.is_file, paths), paths[1])
     with read_archive(path, "classifier") as archive:
         potential, training = Potential.from_archive(archive), archive.data("training")
         require_one_of("the network", archive.text("network"), NETWORKS)

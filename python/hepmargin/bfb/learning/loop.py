@@ -91,7 +91,7 @@ class _Run:
         self._scan = None if scan is None else pools.scan_sampler(scan, potential.couplings)
         self._teacher = Teacher(potential, oracle, margins, seed)
         self._objective: Objective = (
-            FieldObjective(potential.quartic, self._teacher.axis(), recipe)
+            FieldObjective(potential.quartic, self._teacher.axis(), self._teacher.witnesses, recipe)
             if margins
             else DropoutObjective(len(potential.couplings), recipe)
         )

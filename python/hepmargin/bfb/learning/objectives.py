@@ -62,17 +62,20 @@ class FieldObjective:
     """The excess of the lowest proposed V over the margin. A row of data is a point, its margin and its gradient q."""
 
     _FEATURES = 16
+    _FIXED_FIELDS = 96
     _FINISHED_ROWS = 32  # of a batch: enough for the few weights after the proposals
     _GRADIENT_WEIGHT = 2.0
     _TAIL_WEIGHT, _LARGE_MISS = 1000.0, 0.01  # a large miss counts up to eleven times over
     _RESOLUTION = 4e-4  # of V, in units of |q|, per logit: single precision then fixes a probability to 1e-4
     _LEAST_SPREAD = 0.02  # in logits
 
-    def __init__(self, quartic: Quartic, axis: Floats, recipe: Recipe) -> None:
-        self._quartic, self._recipe = quartic.restricted(unfixed_fields(quartic)), recipe
+    def __init__(self, quartic: Quartic, axis: Floats, witnesses: Floats, recipe: Recipe) -> None:
+        self._unfixed = unfixed_fields(quartic)
+        self._quartic, self._recipe = quartic.restricted(self._unfixed), recipe
         planes = self._quartic.planes(trial_fields(self._quartic.n_fields, 1000, np.random.default_rng(0)))
         self._size = float(np.sqrt(np.square(planes).sum(axis=1).mean()))
         self._coefficients = (self._quartic.coefficients / self._size).astype(np.float32)
+        self._fixed_planes = quartic.planes(witnesses[: self._FIXED_FIELDS].astype(np.float64)).T / self._size
         self._projection = (np.eye(len(axis)) - np.outer(unit(axis), unit(axis))).astype(np.float32)
         self._gain = np.float32(np.sqrt(len(axis)))  # gives the first layer inputs of order one
 
@@ -121,12 +124,13 @@ class FieldObjective:
         }
         weights |= {
             "coefficients": self._coefficients / self._RESOLUTION,
+            "fixed_planes": self._fixed_planes / self._RESOLUTION,
             "steps": np.exp(w["log_steps"]) * self._RESOLUTION,
             "excess": excess,
             "deviation_kernel": np.exp(w["dropped"] / 2) * excess[:, None] * noise[1:],
             "deviation_bias": self._LEAST_SPREAD * noise[0],
         }
-        return fields.FieldNetwork(weights, self._quartic.monomials)
+        return fields.FieldNetwork(weights, self._quartic.monomials, self._unfixed)
 
     def _finish(self, w: Weights, *batch: Array, n_points: Array) -> Array:
         """The loss of the steps that refine the proposals, and of the layer that estimates what is left."""

@@ -11,6 +11,7 @@ from scipy.special import expit
 
 from hepmargin.bfb.archive import Archive
 from hepmargin.bfb.arrays import Booleans, Floats
+from hepmargin.bfb.networks import precision
 from hepmargin.bfb.networks.blocks import Blockwise, Weights
 
 
@@ -20,7 +21,7 @@ class DropoutNetwork:
     name = "dropout"
 
     def __init__(self, weights: Weights) -> None:
-        self.weights = {name: np.asarray(value, dtype=np.float32) for name, value in weights.items()}
+        self.weights = precision.for_computing(weights)
 
     def label(self, points: Floats) -> Booleans:
         return self.logits(points)[0]
@@ -35,7 +36,7 @@ class DropoutNetwork:
         return np.zeros(len(points), dtype=bool)
 
     def entries(self) -> dict[str, Any]:
-        return {"layers": len(self.weights) // 2, **self.weights}
+        return {"layers": len(self.weights) // 2, **precision.for_storing(self.weights)}
 
     @staticmethod
     def from_archive(archive: Archive, n_couplings: int) -> "DropoutNetwork":
@@ -47,14 +48,14 @@ class DropoutNetwork:
             weights[f"mask{layer}"] = archive.array(f"mask{layer}", passes, width)
         return DropoutNetwork(weights | {"output": archive.array("output", width)})
 
-    def keras_probabilities(self, wiring: Any, x: Any) -> Any:
-        """The passes' probabilities from stock Keras layers, for the unit point `x`."""
+    def keras_logits(self, wiring: Any, x: Any) -> Any:
+        """The passes' logits from stock Keras layers, for the unit point `x`."""
         w, layers = self.weights, wiring.layers
         h = layers.RepeatVector(len(w["mask0"]))(x)
         for k in range(len(w) // 2):
             mask = layers.EinsumDense("btf,tf->btf", w[f"mask{k}"].shape)
             h = wiring.apply(mask, wiring.dense(h, w[f"kernel{k}"], activation="relu"), w[f"mask{k}"])
-        return layers.Flatten()(wiring.dense(h, w["output"][:, None], activation="sigmoid"))
+        return layers.Flatten()(wiring.dense(h, w["output"][:, None]))
 
     @cached_property
     def _on_device(self) -> Weights:

@@ -7,9 +7,10 @@ the true margin, is estimated by a Bayesian layer. With x the unit point:
     h = silu(… silu(u W₀ + b₀) …)
     φ_j = unit(h W + b)_j         one field for each head
     φ_j ← unit(φ_j − η ∇V(φ_j))   once for each learned step η
-    V = the lowest x·q(φ_j) met   `coefficients` holds q in units of the logit
+    F = the lowest x·q of a few fixed fields, which spare C++ the layers for most points that are not bounded
+    V = the lowest x·q(φ_j) met, or F   `coefficients` and `fixed_planes` hold q in units of the logit
     g = softplus(h Wₑ + bₑ)
-    logit = V − g·w ± (g D + d)_t for each column t of the posterior sample D
+    logit = V − g·w ± (g D + d)_t for each column t of the posterior sample D, but at most F + 20
 """
 
 from collections.abc import Callable
@@ -23,18 +24,21 @@ from jax import Array
 
 from hepmargin.bfb.archive import Archive
 from hepmargin.bfb.arrays import Booleans, Floats, Integers
+from hepmargin.bfb.networks import precision
 from hepmargin.bfb.networks.blocks import Blockwise, Weights
 from hepmargin.bfb.quartic import gradient_terms
 
 _CLEAR = 0.05  # in logits: a hundred times the rounding of V
+_LEEWAY = 20.0  # no member may doubt a fixed field whose V is far below zero
 
 
 class FieldNetwork:
     name = "fields"
 
-    def __init__(self, weights: Weights, monomials: Integers) -> None:
-        self.weights = {name: np.asarray(value, dtype=np.float32) for name, value in weights.items()}
-        self.monomials = monomials
+    def __init__(self, weights: Weights, monomials: Integers, unfixed: Integers) -> None:
+        self.weights = precision.for_computing(weights)
+        self.monomials = monomials  # of the proposed fields
+        self.unfixed = unfixed  # the places of those among all fields; the gauge sets the others to zero
 
     def label(self, points: Floats) -> Booleans:
         return self._outputs(points)[:, 1] > 0
@@ -42,15 +46,17 @@ class FieldNetwork:
     def logits(self, points: Floats) -> tuple[Booleans, Floats]:
         """The label, and the logit of each member of the posterior. They come in pairs around the label's logit."""
         outputs = self._outputs(points).astype(np.float64)
-        centre, deviations = outputs[:, 1:2], outputs[:, 2:]
-        return centre[:, 0] > 0, np.concatenate([centre + deviations, centre - deviations], axis=1)
+        centre, fixed, deviations = outputs[:, 1:2], outputs[:, 2:3], outputs[:, 3:]
+        members = np.concatenate([centre + deviations, centre - deviations], axis=1)
+        return centre[:, 0] > 0, np.minimum(members, fixed + _LEEWAY)
 
     def rules_out(self, points: Floats) -> Booleans:
         """Where a proposed field is a witness, so that the point is certainly not bounded."""
         return self._outputs(points)[:, 0] < -_CLEAR
 
     def entries(self) -> dict[str, Any]:
-        return {"layers": _depth(self.weights), **self.weights, "monomials": self.monomials}
+        indices = {"monomials": self.monomials.astype(np.int32), "unfixed": self.unfixed.astype(np.int32)}
+        return {"layers": _depth(self.weights), **precision.for_storing(self.weights), **indices}
 
     @staticmethod
     def from_archive(archive: Archive, n_couplings: int) -> "FieldNetwork":
@@ -67,6 +73,7 @@ class FieldNetwork:
             "field_kernel": (width, n_fields, heads),
             "field_bias": (n_fields, heads),
             "coefficients": (n_couplings, len(monomials)),
+            "fixed_planes": (n_couplings, None),
             "steps": (None,),
             "feature_kernel": (width, features),
             "feature_bias": (features,),
@@ -76,10 +83,11 @@ class FieldNetwork:
         }
         if monomials.dtype.kind != "i" or not 0 <= monomials.min() <= monomials.max() < n_fields:
             raise ValueError("the monomials do not fit the fields")
-        return FieldNetwork(weights | {name: archive.array(name, *shape) for name, shape in shapes.items()}, monomials)
+        weights |= {name: archive.array(name, *shape) for name, shape in shapes.items()}
+        return FieldNetwork(weights, monomials, archive.array("unfixed", n_fields))
 
-    def keras_probabilities(self, wiring: Any, x: Any) -> Any:
-        """The members' probabilities from stock Keras layers, for the unit point `x`."""
+    def keras_logits(self, wiring: Any, x: Any) -> Any:
+        """The members' logits from stock Keras layers, for the unit point `x`."""
         w, layers = self.weights, wiring.layers
         h = layers.UnitNormalization()(wiring.dense(x, w["projection"]))
         for k in range(_depth(w)):
@@ -88,12 +96,14 @@ class FieldNetwork:
         fields = wiring.dense(
             h, w["field_kernel"].transpose(0, 2, 1).reshape(-1, heads * n_fields), w["field_bias"].T.ravel()
         )
-        deepest = self._keras_depth(wiring, x, layers.Reshape((heads, n_fields))(fields))
+        fixed = wiring.largest(wiring.dense(x, -w["fixed_planes"]))
+        deepest = layers.Maximum()([fixed, self._keras_depth(wiring, x, layers.Reshape((heads, n_fields))(fields))])
         features = wiring.dense(h, w["feature_kernel"], w["feature_bias"], "softplus")
         members = np.hstack([w["deviation_kernel"], -w["deviation_kernel"]]) - w["excess"][:, None]
         kernel = np.vstack([np.full((1, members.shape[1]), -1.0), members])
         bias = np.concatenate([w["deviation_bias"], -w["deviation_bias"]])
-        return wiring.dense(layers.Concatenate()([deepest, features]), kernel, bias, "sigmoid")
+        logits = wiring.dense(layers.Concatenate()([deepest, features]), kernel, bias)
+        return layers.Minimum()([logits, layers.Rescaling(-1.0, _LEEWAY)(fixed)])
 
     def _keras_depth(self, wiring: Any, x: Any, fields: Any) -> Any:
         """−V. The gradient is the cubic monomials times a matrix that is linear in the couplings, and V = φ·∇V/4."""
@@ -170,9 +180,10 @@ def _compiled(monomials: tuple[tuple[int, ...], ...]) -> Blockwise:
             )
             return jnp.stack([reduce(jnp.add, part) if part else jnp.zeros_like(f[0]) for part in parts])
 
-        lowest = lowest_value(gradient, fields, w["steps"])
+        fixed = (w["fixed_planes"].T @ x).min(axis=0)
+        lowest = jnp.minimum(lowest_value(gradient, fields, w["steps"]), fixed)
         g = features(w, hidden)
         deviations = w["deviation_kernel"].T @ g + w["deviation_bias"][:, None]
-        return jnp.concatenate([jnp.stack([lowest, lowest - w["excess"] @ g]), deviations])
+        return jnp.concatenate([jnp.stack([lowest, lowest - w["excess"] @ g, fixed]), deviations])
 
     return Blockwise(outputs, 256)

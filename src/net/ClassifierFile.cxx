@@ -1,0 +1,88 @@
+// A classifier in XML: alone as in model.xml, or in the <Weights> of a TMVA weight file.
+
+#include "hepmargin/core/SimdTarget.h"
+#include "hepmargin/net/Classifier.h"
+#include "net/Archive.h"
+#include "net/Model.h"
+
+#include <algorithm>
+
+namespace HepMargin::Net {
+
+namespace {
+
+constexpr std::uintmax_t kMaxBytes = (1u << 31) - 1;
+
+} // namespace
+
+struct ClassifierReader {
+   static Classifier Read(Xml::Node node)
+   {
+      SimdTarget();
+      if (std::string_view(node.name()) == "MethodSetup") {
+         const std::string method = Xml::Attribute(node, "Method");
+         if (!method.starts_with("BFB::"))
+            throw ModelFileError("The weight file holds the method ", method.substr(0, method.find("::")),
+                                 ", not BFB.");
+         node = Xml::Child(node, "Weights");
+      }
+      const bool inWeights = std::string_view(node.name()) == "Weights";
+      const Xml::Node top = inWeights ? Xml::Child(node, "hepmargin") : node;
+      const auto model = std::make_shared<Model>(Archive(top, "classifier"));
+      model->xml = Xml::Print(top);
+
+      Classifier classifier;
+      classifier.fModel = model;
+      if (!inWeights)
+         return Matched(classifier, model->couplings, {});
+      const Xml::Node inputs = Xml::Child(node, "Inputs");
+      return Matched(classifier, Xml::AttributeOfEach(inputs, "Input", "Expression"),
+                     Xml::AttributeOfEach(inputs, "Input", "Coupling"));
+   }
+
+   static Classifier Matched(const Classifier &classifier, std::vector<std::string> variables,
+                             const std::vector<std::string> &labels)
+   {
+      try {
+         return classifier.WithVariables(std::move(variables), labels);
+      } catch (const InputError &error) {
+         throw ModelFileError("The weight file does not match its model. ", error.what());
+      }
+   }
+};
+
+Classifier::Classifier(const std::string &path)
+{
+   std::error_code error;
+   std::string file = path;
+   if (std::filesystem::is_directory(path, error)) {
+      const bool exported = !std::filesystem::exists(path + "/model.xml", error) &&
+                            std::filesystem::exists(path + "/BFB.weights.xml", error);
+      file += exported ? "/BFB.weights.xml" : "/model.xml";
+   }
+   if (const std::uintmax_t size = std::filesystem::file_size(file, error); !error && size > kMaxBytes)
+      throw ModelFileError(file, " is larger than the limit of 2 GB.");
+   *this = Xml::WithFile(file, ClassifierReader::Read);
+}
+
+Classifier Classifier::Parse(std::string_view xml)
+{
+   pugi::xml_document document;
+   return ClassifierReader::Read(Xml::Parse(document, xml));
+}
+
+std::string Classifier::WeightsXml() const
+{
+   pugi::xml_document document;
+   Xml::Node weights = document.append_child("Weights"), inputs = weights.append_child("Inputs");
+   for (std::size_t k = 0; k < fVariables.size(); ++k) {
+      const Xml::Node input = inputs.append_child("Input");
+      const std::size_t coupling = std::ranges::find(fColumns, k) - fColumns.begin();
+      Xml::Set(input, "Expression", fVariables[k]);
+      Xml::Set(input, "Coupling", coupling < fColumns.size() ? Couplings()[coupling] : "");
+   }
+   weights.append_buffer(fModel->xml.data(), fModel->xml.size());
+   return Xml::Print(document);
+}
+
+} // namespace HepMargin::Net

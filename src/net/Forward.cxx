@@ -1,0 +1,475 @@
+#include "net/Forward.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "net/Forward.cxx"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include <hwy/contrib/math/math-inl.h>
+
+#include "core/Exp2-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace HepMargin::Net::HWY_NAMESPACE {
+namespace {
+
+using namespace HepMargin::HWY_NAMESPACE;
+using V = Vec<float>;
+
+constexpr hn::ScalableTag<float> d;
+constexpr std::size_t kLanes = hn::MaxLanes(d);
+constexpr std::size_t kRegisters = kLanes == 16 ? 24 : 12; ///< that can hold sums
+constexpr std::size_t kHeadVectors = 4;                    ///< that are refined side by side
+
+/// A thread's working memory, cut into the pieces that one model needs.
+struct Scratch {
+   float *now, *next;     ///< kBlock rows of a layer's input and output
+   float *first;          ///< the first layer of `dropout`, which all passes share
+   float *weights;        ///< of V's monomials
+   float *fields, *moved; ///< of the heads that are being refined
+   float *pairs, *slopes;
+   float *deviations, *logits;
+
+   explicit Scratch(const Model &model)
+   {
+      const Heads &heads = model.heads;
+      const std::size_t rows = kBlock * model.stride, perField = heads.unfixed.size() * kHeadVectors * kLanes;
+      const std::size_t perPair = heads.quartic.pairs.size() * kHeadVectors * kLanes;
+      const std::size_t members = RoundUp(model.Members(), kWidest) + kWidest;
+      thread_local AlignedVector<float> memory;
+      const std::size_t size = 3 * rows + heads.coefficients.Padded() + 2 * (perField + perPair + members);
+      if (memory.size() < size)
+         memory.resize(size);
+      now = memory.data();
+      next = now + rows;
+      first = next + rows;
+      weights = first + rows;
+      fields = weights + heads.coefficients.Padded();
+      moved = fields + perField;
+      pairs = moved + perField;
+      slopes = pairs + perPair;
+      deviations = slopes + perPair;
+      logits = deviations + members;
+   }
+};
+
+/// Calls f(0) ... f(N − 1) with no loop, so that arrays of vectors stay in registers.
+template <std::size_t N, class F>
+HWY_INLINE void Unrolled(F f)
+{
+   HWY_UNROLL(24)
+   for (std::size_t n = 0; n < N; ++n)
+      f(n);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> LoadWeights(D tag, const float *weights)
+{
+   return hn::Load(tag, weights);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> LoadWeights(D tag, const hwy::float16_t *weights)
+{
+   return hn::PromoteTo(tag, hn::Load(hn::Rebind<hwy::float16_t, D>(), weights));
+}
+
+/// The outputs of the panel at `first`, from `column` on, for R rows, in tiles of at most N vectors. Every shape of
+/// tile adds in the same order. Each result goes to sink(row, column, vector).
+template <std::size_t R, std::size_t N, class D, class Weight, class Sink>
+HWY_INLINE void MultiplyTiles(D tag, const Dense<Weight> &dense, std::size_t first, std::size_t column, const float *in,
+                              std::size_t stride, Sink sink)
+{
+   constexpr std::size_t lanes = hn::MaxLanes(D()), least = std::min(N, kWidest / lanes);
+   const std::size_t width = dense.PanelWidth(first);
+   for (; column + N * lanes <= first + width; column += N * lanes) {
+      hn::Vec<D> sums[R * N];
+      Unrolled<R * N>([&](std::size_t n) HWY_ATTR { sums[n] = hn::Load(tag, &dense.bias[column + n % N * lanes]); });
+      const Weight *weights = &dense.kernel[first * dense.inputs + column - first];
+      for (std::size_t k = 0; k < dense.inputs; ++k, weights += width)
+         Unrolled<R * N>([&](std::size_t n) HWY_ATTR {
+            sums[n] =
+               hn::MulAdd(hn::Set(tag, in[n / N * stride + k]), LoadWeights(tag, weights + n % N * lanes), sums[n]);
+         });
+      Unrolled<R * N>([&](std::size_t n) HWY_ATTR { sink(n / N, column + n % N * lanes, sums[n]); });
+   }
+   // What is left is whole multiples of kWidest, unless a tile was not one.
+   if constexpr (constexpr std::size_t step = R == 1 ? least : 1; N > step)
+      MultiplyTiles<R, N - step>(tag, dense, first, column, in, stride, sink);
+}
+
+template <std::size_t R, class D, class Weight, class Sink>
+HWY_INLINE void MultiplyPanel(D tag, const Dense<Weight> &dense, std::size_t first, const float *in, std::size_t stride,
+                              Sink sink)
+{
+   MultiplyTiles<R, std::min(kRegisters / R, Layer::kPanel / hn::MaxLanes(D()))>(tag, dense, first, first, in, stride,
+                                                                                 sink);
+}
+
+template <class W>
+HWY_INLINE W ExpMinus(W x)
+{
+   const hn::DFromV<W> tag;
+   return Exp2Minus(hn::Max(hn::Mul(x, hn::Set(tag, std::numbers::log2e_v<float>)), hn::Set(tag, -80)));
+}
+
+/// R rows, each `stride` after the last, in both `in` and `out`.
+template <std::size_t R, bool Silu = false, class Weight>
+HWY_NOINLINE void Multiply(const Dense<Weight> &dense, const float *in, float *out, std::size_t stride = 0)
+{
+   // One row converts a weight for each product, which AMD's processors do twice as fast in vectors of 256 bits.
+   constexpr hn::CappedTag<float, R == 1 && sizeof(Weight) == 2 ? 8 : kWidest> tag;
+   for (std::size_t first = 0; first < dense.outputs; first += Layer::kPanel)
+      MultiplyPanel<R>(tag, dense, first, in, stride, [=](std::size_t row, std::size_t column, auto sum) HWY_ATTR {
+         hn::Store(Silu ? hn::Div(sum, hn::Add(hn::Set(tag, 1), ExpMinus(sum))) : sum, tag,
+                   out + row * stride + column);
+      });
+}
+
+HWY_INLINE V Softplus(V x)
+{
+   return hn::Add(hn::ZeroIfNegative(x), hn::Log1p(d, ExpMinus(hn::Abs(x))));
+}
+
+/// 1/√max(square, 10⁻¹²).
+HWY_INLINE V InverseLength(V square)
+{
+   return hn::Div(hn::Set(d, 1), hn::Sqrt(hn::Max(square, hn::Set(d, 1e-12f))));
+}
+
+/// The layers of `fields` for R points. Its proposals and raw features are left in the rows of `scratch.next`.
+template <std::size_t R>
+void RunLayers(const Model &model, const Query *queries, Scratch &scratch)
+{
+   const std::size_t stride = model.stride, couplings = model.heads.projection.Padded();
+   for (std::size_t r = 0; r < R; ++r) {
+      float *row = scratch.now + r * stride;
+      Multiply<1>(model.heads.projection, queries[r].point, row);
+      V square = hn::Zero(d);
+      for (std::size_t k = 0; k < couplings; k += kLanes)
+         square = hn::MulAdd(hn::Load(d, row + k), hn::Load(d, row + k), square);
+      const V factor = InverseLength(hn::SumOfLanes(d, square));
+      for (std::size_t k = 0; k < couplings; k += kLanes)
+         hn::Store(hn::Mul(hn::Load(d, row + k), factor), d, row + k);
+   }
+   for (const Layer &layer : model.layers) {
+      Multiply<R, true>(layer, scratch.now, scratch.next, stride);
+      std::swap(scratch.now, scratch.next);
+   }
+   Multiply<R>(model.heads.proposals, scratch.now, scratch.next, stride);
+}
+
+/// The lowest V so far, and what to do with it.
+struct Descent {
+   float lowest = INFINITY;
+   float enough = -INFINITY; ///< a value below this ends the search
+   float *field = nullptr;   ///< receives the field that ended it
+};
+
+/// Refines B vectors of heads, of which the first starts at `head`. The last vector of all is moved back to be whole.
+template <std::size_t B>
+HWY_INLINE void Refine(const Heads &heads, const float *proposals, std::size_t head, const Scratch &scratch,
+                       Descent &descent)
+{
+   const Quartic &quartic = heads.quartic;
+   const std::size_t count = heads.unfixed.size();
+   float *HWY_RESTRICT fields = scratch.fields, *HWY_RESTRICT moved = scratch.moved;
+   float *HWY_RESTRICT pairs = scratch.pairs, *HWY_RESTRICT slopes = scratch.slopes;
+   const float *HWY_RESTRICT weights = scratch.weights;
+   const auto get = [](const float *rows, std::size_t row, std::size_t b)
+                       HWY_ATTR { return hn::Load(d, rows + (row * B + b) * kLanes); };
+   const auto put = [](V value, float *rows, std::size_t row, std::size_t b)
+                       HWY_ATTR { hn::Store(value, d, rows + (row * B + b) * kLanes); };
+   const auto clear = [](V *vectors)
+                         HWY_ATTR { Unrolled<B>([&](std::size_t b) HWY_ATTR { vectors[b] = hn::Zero(d); }); };
+
+   V square[B], sum[B], twice[B];
+   clear(square);
+   for (std::size_t i = 0; i < count; ++i)
+      Unrolled<B>([&](std::size_t b) HWY_ATTR {
+         const V field = hn::LoadU(d, proposals + i * heads.count + std::min(head + b * kLanes, heads.count - kLanes));
+         put(field, moved, i, b);
+         square[b] = hn::MulAdd(field, field, square[b]);
+      });
+   for (std::size_t step = 0;; ++step) {
+      Unrolled<B>([&](std::size_t b) HWY_ATTR { square[b] = InverseLength(square[b]); });
+      for (std::size_t i = 0; i < count; ++i)
+         Unrolled<B>([&](std::size_t b) HWY_ATTR { put(hn::Mul(get(moved, i, b), square[b]), fields, i, b); });
+      for (std::size_t r = 0; const auto [one, other] : quartic.pairs) {
+         Unrolled<B>([&](std::size_t b)
+                        HWY_ATTR { put(hn::Mul(get(fields, one, b), get(fields, other, b)), pairs, r, b); });
+         ++r;
+      }
+
+      clear(twice);
+      const Sums::Product *product = quartic.slopes.products.data();
+      for (std::size_t r = 0; const std::uint32_t end : quartic.slopes.ends) {
+         clear(sum);
+         for (const auto *last = quartic.slopes.products.data() + end; product != last; ++product)
+            Unrolled<B>([&](std::size_t b) HWY_ATTR {
+               sum[b] = hn::MulAdd(hn::Set(d, weights[product->first]), get(pairs, product->second, b), sum[b]);
+            });
+         Unrolled<B>([&](std::size_t b) HWY_ATTR { twice[b] = hn::MulAdd(sum[b], get(pairs, r, b), twice[b]); });
+         Unrolled<B>([&](std::size_t b) HWY_ATTR { put(sum[b], slopes, r, b); });
+         ++r;
+      }
+      V least = twice[0];
+      Unrolled<B>([&](std::size_t b) HWY_ATTR { least = hn::Min(least, twice[b]); });
+      const float lowest = hn::ReduceMin(d, least);
+      descent.lowest = std::min(descent.lowest, lowest / 2);
+      if (descent.lowest < descent.enough) {
+         if (descent.field) {
+            Unrolled<B>([&](std::size_t b) HWY_ATTR { put(twice[b], pairs, 0, b); });
+            const std::size_t best = std::min_element(pairs, pairs + B * kLanes) - pairs;
+            for (std::size_t i = 0; i < count; ++i)
+               descent.field[i] = fields[i * B * kLanes + best];
+         }
+         return;
+      }
+      if (step == heads.steps.size())
+         return;
+
+      clear(square);
+      const V length = hn::Set(d, heads.steps[step]);
+      product = quartic.gradient.products.data();
+      for (std::size_t i = 0; i < count; ++i) {
+         clear(sum);
+         for (const auto *last = quartic.gradient.products.data() + quartic.gradient.ends[i]; product != last;
+              ++product)
+            Unrolled<B>([&](std::size_t b) HWY_ATTR {
+               sum[b] = hn::MulAdd(get(slopes, product->first, b), get(fields, product->second, b), sum[b]);
+            });
+         Unrolled<B>([&](std::size_t b) HWY_ATTR {
+            const V field = hn::NegMulAdd(length, sum[b], get(fields, i, b));
+            put(field, moved, i, b);
+            square[b] = hn::MulAdd(field, field, square[b]);
+         });
+      }
+   }
+}
+
+void Descend(const Heads &heads, const float *point, const float *proposals, const Scratch &scratch, Descent &descent)
+{
+   static_assert(kHeadVectors == 4);
+   Multiply<1>(heads.coefficients, point, scratch.weights);
+   for (std::size_t head = 0; head < heads.count && descent.lowest >= descent.enough; head += kHeadVectors * kLanes)
+      switch (RoundUp(heads.count - head, kLanes) / kLanes) {
+      case 1:
+         Refine<1>(heads, proposals, head, scratch, descent);
+         break;
+      case 2:
+         Refine<2>(heads, proposals, head, scratch, descent);
+         break;
+      case 3:
+         Refine<3>(heads, proposals, head, scratch, descent);
+         break;
+      default:
+         Refine<4>(heads, proposals, head, scratch, descent);
+      }
+}
+
+/// As Python's `summarise`: it works with the probability of the other label, which keeps the digits of a tiny doubt.
+/// The label must be in `result` already.
+void Summarise(const float *logits, std::size_t members, Detail detail, Prediction &result)
+{
+   constexpr hn::ScalableTag<double> dd;
+   using D = Vec<double>;
+   constexpr double kFar = 700;
+   const D one = hn::Set(dd, 1), against = hn::Set(dd, result.bounded ? -1 : 1);
+   // Sums of differences from the first member, so that equal members have no variance.
+   D origin = hn::Zero(dd), sum = origin, squares = origin, entropies = origin, nearest = hn::Set(dd, kFar);
+   std::size_t dissent = 0;
+   for (std::size_t t = 0; t < members; t += hn::Lanes(dd)) {
+      const auto real = hn::FirstN(dd, members - t);
+      const D logit = hn::IfThenElse(
+         real, hn::Mul(against, hn::PromoteTo(dd, hn::LoadU(hn::Rebind<float, decltype(dd)>(), logits + t))),
+         hn::Set(dd, -kFar));
+      const D size = hn::Min(hn::Abs(logit), hn::Set(dd, kFar));
+      const D odds = hn::Exp(dd, hn::Neg(size)), smaller = hn::Div(odds, hn::Add(one, odds));
+      const auto dissents = hn::Gt(logit, hn::Zero(dd));
+      const D other = hn::IfThenElse(dissents, hn::Sub(one, smaller), smaller);
+      if (t == 0)
+         origin = hn::BroadcastLane<0>(other);
+      const D difference = hn::IfThenElseZero(real, hn::Sub(other, origin));
+      sum = hn::Add(sum, difference);
+      squares = hn::MulAdd(difference, difference, squares);
+      if (detail == Detail::kDoubt) {
+         entropies = hn::Add(entropies, hn::IfThenElseZero(real, hn::MulAdd(size, smaller, hn::Log1p(dd, odds))));
+         nearest = hn::Min(nearest, size);
+         dissent += hn::CountTrue(dd, dissents);
+      }
+   }
+   const double shift = hn::ReduceSum(dd, sum) / members, mean = hn::GetLane(origin) + shift;
+   result.probability = result.bounded ? 1 - mean : mean;
+   result.variance = std::max(hn::ReduceSum(dd, squares) / members - shift * shift, 0.0);
+   result.spread = std::sqrt(result.variance);
+   if (detail != Detail::kDoubt)
+      return;
+   result.entropy = -mean * std::log(mean) - (1 - mean) * std::log1p(-mean);
+   const double information = std::max(result.entropy - hn::ReduceSum(dd, entropies) / members, 0.0);
+   result.mutualInformation = hn::ReduceMin(dd, nearest) == kFar ? 0 : information;
+   result.variationRatio = std::min(dissent, members - dissent) / static_cast<double>(members);
+}
+
+/// What follows the layers of `fields`, for one point and its row of their outputs.
+void FinishFields(const Model &model, Query query, float *row, Detail detail, const Scratch &scratch,
+                  Prediction &result)
+{
+   const Heads &heads = model.heads;
+   const std::size_t pairs = heads.deviations.outputs - 1;
+   const auto deviate = [&]() HWY_ATTR {
+      float *features = row + heads.unfixed.size() * heads.count;
+      for (std::size_t k = 0; k < heads.features; k += kLanes)
+         hn::StoreU(Softplus(hn::LoadU(d, features + k)), d, features + k);
+      Multiply<1>(heads.deviations, features, scratch.deviations);
+   };
+   Descent descent{.lowest = query.fixed};
+   // The excess only lowers the logit, so a negative V settles the label.
+   const bool early = detail == Detail::kLabel && heads.excessIsPositive;
+   if (early)
+      descent.enough = 0;
+   else
+      deviate();
+   Descend(heads, query.point, row, scratch, descent);
+   result.bounded = false;
+   if (descent.lowest < descent.enough)
+      return;
+   if (early)
+      deviate();
+   const float centre = descent.lowest - scratch.deviations[pairs];
+   result.bounded = centre > 0;
+   if (detail == Detail::kLabel)
+      return;
+   for (std::size_t t = 0; t < pairs; ++t) {
+      scratch.logits[t] = std::min(centre + scratch.deviations[t], query.fixed + kLeeway);
+      scratch.logits[pairs + t] = std::min(centre - scratch.deviations[t], query.fixed + kLeeway);
+   }
+   Summarise(scratch.logits, 2 * pairs, detail, result);
+}
+
+/// The passes of `dropout`, kBlock at a time. For a label alone, it stops once the rest cannot change it.
+void RunPasses(const Model &model, const float *point, Detail detail, const Scratch &scratch, Prediction &result)
+{
+   const Passes &passes = model.passes;
+   Multiply<1>(model.layers[0], point, scratch.first);
+   double votes = 0;
+   for (std::size_t t = 0; t < passes.count; t += kBlock) {
+      for (std::size_t k = 0; k < model.layers.size(); ++k) {
+         const std::size_t width = model.layers[k].Padded();
+         if (k > 0)
+            Multiply<kBlock>(model.layers[k], scratch.now, scratch.next, model.stride);
+         for (std::size_t r = 0; r < kBlock; ++r) {
+            const float *sums = k > 0 ? scratch.next + r * model.stride : scratch.first;
+            const float *mask = &passes.masks[k][(t + r) * width];
+            for (std::size_t j = 0; j < width; j += kLanes)
+               hn::Store(hn::Mul(hn::ZeroIfNegative(hn::Load(d, sums + j)), hn::Load(d, mask + j)), d,
+                         scratch.now + r * model.stride + j);
+         }
+      }
+      const std::size_t done = std::min(t + kBlock, passes.count);
+      for (std::size_t r = 0; t + r < done; ++r) {
+         V sum = hn::Zero(d);
+         for (std::size_t j = 0; j < passes.output.size(); j += kLanes)
+            sum = hn::MulAdd(hn::Load(d, scratch.now + r * model.stride + j), hn::Load(d, &passes.output[j]), sum);
+         scratch.logits[t + r] = hn::ReduceSum(d, sum);
+         votes += 1 / (1 + std::exp(-static_cast<double>(scratch.logits[t + r])));
+      }
+      result.bounded = 2 * votes > passes.count;
+      if (detail == Detail::kLabel && (result.bounded || 2 * (done - votes) > passes.count + 1e-6))
+         return;
+   }
+   if (detail != Detail::kLabel)
+      Summarise(scratch.logits, passes.count, detail, result);
+}
+
+} // namespace
+
+float LowestFixed(const Model &model, const float *point)
+{
+   V least = hn::Set(d, INFINITY);
+   for (std::size_t first = 0; first < model.heads.fixed.outputs; first += Layer::kPanel)
+      MultiplyPanel<1>(d, model.heads.fixed, first, point, 0,
+                       [&](std::size_t, std::size_t, V value) HWY_ATTR { least = hn::Min(least, value); });
+   return hn::ReduceMin(d, least);
+}
+
+void Forward(const Model &model, const Query *queries, std::size_t count, Detail detail, Prediction *results)
+{
+   Scratch scratch(model);
+   const bool block = model.HasHeads() && count == kBlock;
+   if (block)
+      RunLayers<kBlock>(model, queries, scratch);
+   for (std::size_t r = 0; r < count; ++r) {
+      if (!model.HasHeads()) {
+         RunPasses(model, queries[r].point, detail, scratch, results[r]);
+         continue;
+      }
+      if (!block)
+         RunLayers<1>(model, queries + r, scratch);
+      FinishFields(model, queries[r], scratch.next + (block ? r * model.stride : 0), detail, scratch, results[r]);
+   }
+}
+
+std::ptrdiff_t Screen(const Model &model, const float *point, std::size_t limit)
+{
+   for (std::size_t first = 0; first < std::min(limit, model.planes.outputs); first += Layer::kPanel) {
+      V least = hn::Zero(d), where = least;
+      MultiplyPanel<1>(d, model.planes, first, point, 0, [&](std::size_t, std::size_t column, V product) HWY_ATTR {
+         where = hn::IfThenElse(hn::Lt(product, least), hn::Iota(d, column - first), where);
+         least = hn::Min(least, product);
+      });
+      if (const auto clear = hn::Lt(least, hn::Set(d, kClearProduct)); !hn::AllFalse(d, clear))
+         return first + static_cast<std::ptrdiff_t>(hn::ExtractLane(where, hn::FindKnownFirstTrue(d, clear)));
+   }
+   return -1;
+}
+
+bool Propose(const Model &model, const float *point, float *field)
+{
+   if (!model.HasHeads())
+      return false;
+   Scratch scratch(model);
+   const Query query{point, INFINITY};
+   RunLayers<1>(model, &query, scratch);
+   Descent descent{.enough = kClearLogit, .field = field};
+   Descend(model.heads, point, scratch.next, scratch, descent);
+   return descent.lowest < descent.enough;
+}
+
+} // namespace HepMargin::Net::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace HepMargin::Net {
+
+HWY_EXPORT(LowestFixed);
+HWY_EXPORT(Forward);
+HWY_EXPORT(Screen);
+HWY_EXPORT(Propose);
+
+float LowestFixed(const Model &model, const float *point)
+{
+   return HWY_DYNAMIC_DISPATCH(LowestFixed)(model, point);
+}
+
+void Forward(const Model &model, const Query *queries, std::size_t count, Detail detail, Prediction *results)
+{
+   HWY_DYNAMIC_DISPATCH(Forward)(model, queries, count, detail, results);
+}
+
+std::ptrdiff_t Screen(const Model &model, const float *point, std::size_t limit)
+{
+   return HWY_DYNAMIC_DISPATCH(Screen)(model, point, limit);
+}
+
+bool Propose(const Model &model, const float *point, float *field)
+{
+   return HWY_DYNAMIC_DISPATCH(Propose)(model, point, field);
+}
+
+} // namespace HepMargin::Net
+#endif

@@ -1,0 +1,133 @@
+#include "tmva/MethodBFB.h"
+
+#include "hepmargin/core/Files.h"
+#include "hepmargin/core/Strings.h"
+#include "tmva/MethodInterface.h"
+#include "tmva/ReadyModel.h"
+
+#include <TMVA/DataSetInfo.h>
+
+namespace HepMargin {
+
+using TMVA::Endl;
+
+namespace {
+
+[[maybe_unused]] const bool registered = RegisterMethod<MethodBFB>("BFB");
+
+/// A method that throws once its base is made ends the process, so this runs before.
+const TString &Checked(const TString &weightFile, const TMVA::DataSetInfo &data)
+{
+   CheckReadersVariables(weightFile.Data(), data);
+   return weightFile;
+}
+
+} // namespace
+
+MethodBFB::MethodBFB(const TString &job, const TString &title, TMVA::DataSetInfo &data, const TString &options)
+   : MethodBase(job, kType, title, data, WithEscapedModel(options))
+{
+}
+
+MethodBFB::MethodBFB(TMVA::DataSetInfo &data, const TString &weightFile)
+   : MethodBase(kType, data, Checked(weightFile, data))
+{
+}
+
+Bool_t MethodBFB::HasAnalysisType(TMVA::Types::EAnalysisType type, UInt_t classes, UInt_t)
+{
+   return type == TMVA::Types::kClassification && classes == 2;
+}
+
+void MethodBFB::DeclareOptions()
+{
+   DeclareOptionRef(fModelOption, "Model", "The folder of a saved classifier, or a weight file of BFB");
+   DeclareOptionRef(fOutputOption, "Output",
+                    "The response: Probability, Label, ScreenedLabel, Spread, Variance, Entropy, MutualInformation or "
+                    "VariationRatio");
+}
+
+void MethodBFB::ProcessOptions()
+{
+   if (fModelOption.IsNull())
+      throw InputError("BFB needs the option Model=FOLDER, with a folder from classifier.save in Python.");
+   RefuseVarTransform(GetOptions());
+   fOutput = Net::ParseOutput(fOutputOption.View());
+   fClassifier = Net::Classifier(PercentDecoded(fModelOption.View()))
+                    .WithVariables(Expressions(DataInfo().GetVariableInfos()), Labels(DataInfo()));
+}
+
+void MethodBFB::CheckSetup()
+{
+   // TMVA marks each option that it understood with '~', and its own error for the others says only "FATAL error".
+   for (const auto &[name, value] : OptionParts(GetOptions()))
+      if (!name.starts_with('~'))
+         throw InputError("BFB has no option ", name, ". Its own are Model and Output.");
+}
+
+void MethodBFB::GetHelpMessage() const
+{
+   Log() << "BFB tells whether a scalar potential is bounded from below, with a network trained in Python." << Endl
+         << "Model=FOLDER names the saved classifier. The Factory does not change it." << Endl
+         << "Each coupling takes the variable of its name; \"l1 := lambda1\" gives a variable that name." << Endl
+         << "The response is the probability of bounded, and its error is the spread over the posterior." << Endl;
+}
+
+const Net::Classifier &MethodBFB::Loaded() const
+{
+   if (!fClassifier)
+      throw ModelFileError("BFB ", GetName(), " has no model: its weight file has no <Weights>.");
+   return *fClassifier;
+}
+
+void MethodBFB::Train()
+{
+   Log() << TMVA::kINFO << "The classifier for " << Loaded().Potential() << " is trained already" << Endl;
+   ExitFromTraining();
+}
+
+Double_t MethodBFB::GetMvaValue(Double_t *errorLow, Double_t *errorHigh)
+{
+   const TMVA::Event *event = fTmpEvent ? fTmpEvent : Data()->GetEvent();
+   fValues.resize(event->GetNVariables());
+   for (std::size_t k = 0; k < fValues.size(); ++k)
+      fValues[k] = event->GetValue(k);
+   double spread = 0;
+   const double response = Loaded().Evaluate(fValues, fOutput, errorLow || errorHigh ? &spread : nullptr);
+   for (Double_t *error : {errorLow, errorHigh})
+      if (error)
+         *error = spread;
+   return response;
+}
+
+void MethodBFB::MakeClass(const TString &path) const
+{
+   const TString file = path.IsNull() ? GetWeightFileDir() + "/" + GetJobName() + "_" + GetName() + ".class.C" : path;
+   Log() << TMVA::kINFO << "Creating standalone class: " << file << Endl;
+   WriteAtomically(file.Data(), Loaded().StandaloneClass(GetName()));
+}
+
+void MethodBFB::AddWeightsXMLTo(void *parent) const
+{
+   AppendXml(parent, Loaded().WeightsXml());
+}
+
+void MethodBFB::ReadWeightsFromXML(void *weights)
+{
+   try {
+      fOutput = Net::ParseOutput(fOutputOption.View());
+      fClassifier = Net::Classifier::Parse(XmlText(weights));
+      if (fClassifier->Variables() != Expressions(DataInfo().GetVariableInfos()))
+         throw ModelFileError("Its model takes other variables than it declares: ", Listed(fClassifier->Variables()),
+                              '.');
+   } catch (const HepMargin::Error &error) {
+      throw ModelFileError(GetWeightFileName().Data(), ": ", error.what());
+   }
+}
+
+void MethodBFB::ReadWeightsFromStream(std::istream &)
+{
+   throw ModelFileError("BFB reads only weight files whose name ends in .xml.");
+}
+
+} // namespace HepMargin
