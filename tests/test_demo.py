@@ -12,7 +12,7 @@ def test_demo(tmp_path):
     rows = {row["method"]: row["value"] for row in json.loads(run.stdout)}
     assert rows["KernelSVM"] > rows["BDT"] - 0.005 > 0.74
     assert rows["BFB network"] >= 0.98
-    assert rows["BFB in PyKeras"] > 0.99
+    assert min(rows["BFB in TMVA"], rows["BFB in PyKeras"]) > 0.99
     for plot in ("higgs-roc.png", "2hdm-slice.png"):
         assert (tmp_path / plot).read_bytes().startswith(b"\x89PNG")
 

@@ -1,8 +1,7 @@
-"""The BFB half of the demo: a 2HDM classifier, from training to a TMVA event loop through PyKeras."""
+"""The BFB half of the demo: a 2HDM classifier, from training to TMVA event loops, native and through PyKeras."""
 
 import contextlib
 import time
-from array import array
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -21,6 +20,26 @@ from hepmargin.plots.bfb import coupling_slice
 
 _TREE_POINTS = 20_000
 _READER_EVENTS = 1000
+# In C++, since a loop in Python would take longer than the native method.
+_EVENT_LOOP = """
+double HepMarginDemoLoop(const std::string &file, const std::vector<std::string> &names, const float *points, int count,
+                         double *responses)
+{
+   TMVA::Reader reader("Silent");
+   std::vector<float> values(names.size(), 1);
+   for (std::size_t k = 0; k < names.size(); ++k)
+      reader.AddVariable(names[k], &values[k]);
+   const TString tag = "method";
+   reader.BookMVA(tag, file);
+   reader.EvaluateMVA(tag); // PyKeras compiles its model at the first event
+   const auto began = std::chrono::steady_clock::now();
+   for (int i = 0; i < count; ++i) {
+      std::memcpy(values.data(), points + i * names.size(), names.size() * sizeof(float));
+      responses[i] = reader.EvaluateMVA(tag);
+   }
+   return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count() / count;
+}
+"""
 
 
 def run_bfb_demo(out: Path) -> list[Row]:
@@ -33,7 +52,7 @@ def run_bfb_demo(out: Path) -> list[Row]:
     classifier = bfb.train(potential, rounds=4, steps=1500, progress=True)
     train_seconds = time.perf_counter() - began
     classifier.save(out / "2hdm")
-    weight_file = classifier.export_pykeras(out / "2hdm")
+    weight_files = {"BFB": classifier.export_tmva(out / "2hdm"), "PyKeras": classifier.export_pykeras(out / "2hdm")}
 
     oracle, uniform = bfb.Oracle(potential), sphere(10**6, len(potential.couplings), rng)
     truth = oracle.label(uniform).bounded
@@ -45,22 +64,20 @@ def run_bfb_demo(out: Path) -> list[Row]:
     near_truth = oracle.label(near).bounded
     with atomic_write(out / "2hdm-points.root") as scratch, uproot.recreate(scratch) as file:
         file.mktree("points", dict(zip(potential.couplings, near.T, strict=True)) | {"bounded": near_truth})
+    rows = [Row("BFB network", "2HDM, uniform", "F1", bfb.f1_score(truth, labels), train_seconds, 1e6 * label_seconds)]
     with ROOT.TFile.Open(str(out / "2hdm-points.root")) as file, contextlib.chdir(out), logged(ROOT, "2hdm-tmva.log"):
-        auc = _evaluate_in_factory(ROOT, file["points"], potential.couplings, bfb.pykeras_options(out / "2hdm"))
-        responses, event_seconds = _apply_in_reader(ROOT, file["points"], potential.couplings, weight_file)
-    difference = np.abs(responses - classifier.predict(near[:_READER_EVENTS]).probability).max()
-    if difference > 1e-3:
-        raise HepMarginError(f"PyKeras and Python differ by {difference:.2g} in the probability.")
+        aucs = _evaluate_in_factory(ROOT, file["points"], potential.couplings, list(weight_files))
+        for method, weight_file in weight_files.items():
+            seconds = _apply_in_reader(ROOT, classifier, weight_file, near[:_READER_EVENTS])
+            title = "BFB in PyKeras" if method == "PyKeras" else "BFB in TMVA"
+            rows.append(Row(title, "2HDM, near the boundary", "AUC", aucs[method], train_seconds, 1e6 * seconds))
 
     fixed = dict.fromkeys(potential.couplings, 0.0) | {"l1": 2.0, "l2": 1.5, "l3": 1.0, "l4": -0.5, "re_l5": 0.8}
     coupling_slice(classifier, fixed, ("re_l6", -3, 3), ("re_l7", -3, 3), out / "2hdm-slice.png", oracle=oracle)
-    return [
-        Row("BFB network", "2HDM, uniform", "F1", bfb.f1_score(truth, labels), train_seconds, 1e6 * label_seconds),
-        Row("BFB in PyKeras", "2HDM, near the boundary", "AUC", auc, train_seconds, 1e6 * event_seconds),
-    ]
+    return rows
 
 
-def _evaluate_in_factory(root: Any, tree: Any, couplings: Sequence[str], options: str) -> float:
+def _evaluate_in_factory(root: Any, tree: Any, couplings: Sequence[str], methods: Sequence[str]) -> dict[str, float]:
     with atomic_write("2hdm-tmva.root") as scratch, root.TFile.Open(str(scratch), "RECREATE") as output:
         factory = root.TMVA.Factory("bfb", output, "!Color:!DrawProgressBar:AnalysisType=Classification")
         loader = root.TMVA.DataLoader("2hdm-dataset")
@@ -68,24 +85,21 @@ def _evaluate_in_factory(root: Any, tree: Any, couplings: Sequence[str], options
             loader.AddVariable(name, "F")
         loader.SetInputTrees(tree, root.TCut("bounded"), root.TCut("!bounded"))
         loader.PrepareTrainingAndTestTree(root.TCut(""), "nTrain_Signal=100:nTrain_Background=100:!V")
-        factory.BookMethod(loader, "PyKeras", "PyKeras", options)
+        for method in methods:
+            factory.BookMethod(loader, method, method, "Model=2hdm")
         factory.TrainAllMethods()
         factory.TestAllMethods()
         factory.EvaluateAllMethods()
-        return float(factory.GetROCIntegral(loader, "PyKeras"))
+        return {method: float(factory.GetROCIntegral(loader, method)) for method in methods}
 
 
-def _apply_in_reader(root: Any, tree: Any, couplings: Sequence[str], weight_file: str) -> tuple[Floats, float]:
-    """The responses to the first events, and the seconds that one takes."""
-    reader, values = root.TMVA.Reader("Silent"), {name: array("f", [0.0]) for name in couplings}
-    for name, value in values.items():
-        reader.AddVariable(name, value)
-        tree.SetBranchAddress(name, value)
-    reader.BookMVA("PyKeras", weight_file)
-    reader.EvaluateMVA("PyKeras")  # the first event compiles the model
-    responses, began = np.empty(_READER_EVENTS), time.perf_counter()
-    for event in range(_READER_EVENTS):
-        tree.GetEntry(event)
-        responses[event] = reader.EvaluateMVA("PyKeras")
-    tree.ResetBranchAddresses()
-    return responses, (time.perf_counter() - began) / _READER_EVENTS
+def _apply_in_reader(root: Any, classifier: bfb.Classifier, weight_file: str, points: Floats) -> float:
+    """The seconds that one event takes."""
+    if not hasattr(root, "HepMarginDemoLoop"):
+        root.gInterpreter.Declare(_EVENT_LOOP)
+    responses = np.empty(len(points))
+    seconds = root.HepMarginDemoLoop(weight_file, list(classifier.couplings), points.ravel(), len(points), responses)
+    difference = np.abs(responses - classifier.predict(points).probability).max()
+    if difference > 1e-3:
+        raise HepMarginError(f"{weight_file} and Python differ by {difference:.2g} in the probability.")
+    return float(seconds)
