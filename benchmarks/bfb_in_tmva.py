@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import jax
 import numpy as np
 import uproot
 
@@ -116,10 +117,10 @@ class Bench:
     def memory(self) -> None:
         file, points = self.classifier.export_tmva("model"), np.vstack([self.wide, self.near])
         loop = self.loop(file)
-        self.run(loop, points)
+        responses = self.run(loop, points)[0]
         before = _resident()
         for _ in range(100):
-            self.run(loop, points)
+            loop.Run(points.ravel(), len(points), responses)
         print(f"growth over 10⁷ events: {_resident() - before:.2f} MB")
         self.root.UseReaders(file, self.names, points[0], 20)
         before, began = _resident(), time.perf_counter()
@@ -160,6 +161,7 @@ def main() -> None:
     parser.add_argument("--potential", default="2hdm")
     parser.add_argument("--backend", default="jax", choices=["jax", "tensorflow"])
     arguments = parser.parse_args()
+    jax.config.update("jax_cpu_enable_async_dispatch", False)  # as the plugin does, if it comes before JAX has run
     hepmargin.load_plugin(arguments.backend)
     import ROOT
 

@@ -19,11 +19,13 @@ def load_plugin(keras_backend: str | None = None) -> None:
     """
     if keras_backend not in (None, "jax", "tensorflow"):
         raise InputError(f"keras_backend is {keras_backend!r}, but it must be 'jax' or 'tensorflow'.")
-    if sys.modules.get("tensorflow") and "ROOT" not in sys.modules:
-        raise InputError("ROOT crashes if it is loaded after TensorFlow. Call load_plugin() before importing that.")
     try:
         import ROOT
     except ImportError as error:
+        if "GLIBCXX" in str(error) and "tensorflow" in sys.modules:
+            raise InputError(
+                "TensorFlow has loaded a C++ library that is too old for ROOT. Call load_plugin() before importing it."
+            ) from error
         raise MissingDependencyError("The TMVA plugin needs ROOT. Install conda-forge's root_base.") from error
     _load_library(ROOT)
     ROOT.HepMargin.Plugin.Load()

@@ -110,24 +110,26 @@ HWY_INLINE void MultiplyPanel(D tag, const Dense<Weight> &dense, std::size_t fir
                                                                                  sink);
 }
 
-template <class W>
-HWY_INLINE W ExpMinus(W x)
-{
-   const hn::DFromV<W> tag;
-   return Exp2Minus(hn::Max(hn::Mul(x, hn::Set(tag, std::numbers::log2e_v<float>)), hn::Set(tag, -80)));
-}
-
 /// R rows, each `stride` after the last, in both `in` and `out`.
-template <std::size_t R, bool Silu = false, class Weight>
+template <std::size_t R, class Weight>
 HWY_NOINLINE void Multiply(const Dense<Weight> &dense, const float *in, float *out, std::size_t stride = 0)
 {
    // One row converts a weight for each product, which AMD's processors do twice as fast in vectors of 256 bits.
    constexpr hn::CappedTag<float, R == 1 && sizeof(Weight) == 2 ? 8 : kWidest> tag;
    for (std::size_t first = 0; first < dense.outputs; first += Layer::kPanel)
       MultiplyPanel<R>(tag, dense, first, in, stride, [=](std::size_t row, std::size_t column, auto sum) HWY_ATTR {
-         hn::Store(Silu ? hn::Div(sum, hn::Add(hn::Set(tag, 1), ExpMinus(sum))) : sum, tag,
-                   out + row * stride + column);
+         hn::Store(sum, tag, out + row * stride + column);
       });
+}
+
+HWY_INLINE V ExpMinus(V x)
+{
+   return Exp2Minus(hn::Max(hn::Mul(x, hn::Set(d, std::numbers::log2e_v<float>)), hn::Set(d, -80)));
+}
+
+HWY_INLINE V Silu(V x)
+{
+   return hn::Div(x, hn::Add(hn::Set(d, 1), ExpMinus(x)));
 }
 
 HWY_INLINE V Softplus(V x)
@@ -143,7 +145,7 @@ HWY_INLINE V InverseLength(V square)
 
 /// The layers of `fields` for R points. Its proposals and raw features are left in the rows of `scratch.next`.
 template <std::size_t R>
-void RunLayers(const Model &model, const Query *queries, Scratch &scratch)
+void RunLayers(const Model &model, const Query *queries, const Scratch &scratch)
 {
    const std::size_t stride = model.stride, couplings = model.heads.projection.Padded();
    for (std::size_t r = 0; r < R; ++r) {
@@ -157,8 +159,10 @@ void RunLayers(const Model &model, const Query *queries, Scratch &scratch)
          hn::Store(hn::Mul(hn::Load(d, row + k), factor), d, row + k);
    }
    for (const Layer &layer : model.layers) {
-      Multiply<R, true>(layer, scratch.now, scratch.next, stride);
-      std::swap(scratch.now, scratch.next);
+      Multiply<R>(layer, scratch.now, scratch.next, stride);
+      for (std::size_t r = 0; r < R; ++r)
+         for (std::size_t k = r * stride, end = k + layer.Padded(); k < end; k += kLanes)
+            hn::Store(Silu(hn::Load(d, scratch.next + k)), d, scratch.now + k);
    }
    Multiply<R>(model.heads.proposals, scratch.now, scratch.next, stride);
 }

@@ -8,8 +8,8 @@ namespace HepMargin {
 
 namespace {
 
-constexpr const char *kObstacle = R"(
-def obstacle(backend):
+constexpr const char *kPrepare = R"(
+def prepare(backend):
     import importlib.util, sys
     for package in ("jax", "keras") if backend == "jax" else ("tensorflow", "tf_keras"):
         if package not in sys.modules and importlib.util.find_spec(package) is None:
@@ -20,6 +20,8 @@ def obstacle(backend):
     if running != backend:
         return (f"The model was exported for the back end {backend}, but Keras already runs on {running}. Call "
                 f"hepmargin.load_plugin('{backend}') before Keras is imported, or use the native method BFB.")
+    if backend == "jax":  # handing an event to another thread takes as long as the model; no effect once JAX has run
+        importlib.import_module("jax").config.update("jax_cpu_enable_async_dispatch", False)
     return ""
 )";
 
@@ -51,7 +53,7 @@ std::string KerasSettings(const std::string &backend)
 
 std::string KerasExport::Preparation() const
 {
-   return Text(kObstacle, "problem = obstacle('", fBackend, "')\nif not problem: ", KerasSettings(fBackend), '\n');
+   return Text(kPrepare, "problem = prepare('", fBackend, "')\nif not problem: ", KerasSettings(fBackend), '\n');
 }
 
 std::string KerasExport::Acceleration() const

@@ -176,12 +176,6 @@ def test_what_pykeras_cannot_take_is_refused(tmp_path):
         bfb.pykeras_options(tmp_path)
 
 
-def test_the_wrong_order_of_imports_is_an_error_and_not_a_crash():
-    script = "import sys, hepmargin; sys.modules['tensorflow'] = sys; hepmargin.load_plugin()"
-    errors = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False).stderr
-    assert "InputError: ROOT crashes if it is loaded after TensorFlow" in errors
-
-
 def test_the_package_needs_neither_root_nor_tensorflow_nor_the_compiled_module():
     blocked = "import sys; sys.modules.update(dict.fromkeys(['ROOT', 'tensorflow', 'keras', 'hepmargin._core']))"
     use = "from hepmargin import bfb; print(bfb.pretrained('2hdm').verify([1, 1] + [0] * 8).bounded)"
