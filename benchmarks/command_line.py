@@ -145,13 +145,14 @@ def rates() -> None:
         potential = bfb.potential(name)
         sphere = random.normal(size=(500_000, len(potential.couplings)))
         bounded = sphere[bfb.Oracle(potential).label(sphere).bounded]
-        for kind, function, points in [
+        cases: list[tuple[str, Any, Any]] = [
             ("label, uniform points", bfb.label_files, sphere),
             ("label, bounded points", bfb.label_files, np.resize(bounded, (30_000, sphere.shape[1]))),
             ("predict", bfb.predict_files, sphere[:200_000]),
             ("certify, unbounded points", bfb.certify_files, -np.abs(sphere[:10_000])),
             ("certify, bounded points", bfb.certify_files, bounded[:30]),
-        ]:
+        ]
+        for kind, function, points in cases:
             seconds = []
             for part in points[:2], points[:2], points:
                 io.write("points.root", part, names=potential.couplings)

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from hepmargin.errors import InputError, OutputError
 
+_unfinished: set[Path] = set()
+
 
 @contextmanager
 def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
@@ -20,6 +22,7 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
     scratch = target.parent / f".{secrets.token_hex(6)}.{target.name[-100:]}"
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
+        _unfinished.add(scratch)
         try:
             yield scratch
             with scratch.open("rb") as written:
@@ -27,8 +30,15 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
             scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
+            _unfinished.discard(scratch)
     except OSError as error:
         raise OutputError(f"Cannot write {target}: {error.strerror or error}.") from error
+
+
+def remove_unfinished() -> None:
+    """For a process that is about to end without leaving its `atomic_write` blocks."""
+    for scratch in list(_unfinished):
+        scratch.unlink(missing_ok=True)
 
 
 def require_new(outputs: Iterable[str | os.PathLike[str]], inputs: Iterable[str | os.PathLike[str]]) -> None:

@@ -247,3 +247,8 @@ def test_the_manual_shows_each_formula_as_it_is():
     manual = (CHECKOUT / "docs/potentials.md").read_text()
     for path in (CHECKOUT / "python/hepmargin/bfb/formulas").iterdir():
         assert f"### `{path.stem}`\n\n```text\n{bfb.catalogue.formula(path.stem)}```" in manual
+
+
+@pytest.mark.parametrize("name", bfb.catalogue.names())
+def test_the_catalogue_passes_the_review_that_it_skips(name):
+    assert bfb.Potential.from_text(bfb.catalogue.formula(name)) == bfb.potential(name)

@@ -40,7 +40,7 @@ def potential(source: str | os.PathLike[str]) -> Potential:
 
 @cache
 def _named(name: str, source: str) -> Potential:
-    return Potential.from_text(source, name)
+    return Potential.from_text(source, name, review=False)
 
 
 def _doublets(n: int) -> str:

@@ -1,4 +1,7 @@
-"""A scalar potential: its fields, its couplings and its quartic terms."""
+"""A scalar potential: its fields, its couplings and its quartic terms.
+
+SymPy is imported only to read a formula, so a saved model opens without it.
+"""
 
 import os
 import warnings
@@ -11,13 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from hepmargin.bfb import symbolic, text
 from hepmargin.bfb.archive import Archive
 from hepmargin.bfb.arrays import Floats, dot, unit
-from hepmargin.bfb.expansion import quartic_terms
 from hepmargin.bfb.options import require_whole
 from hepmargin.bfb.points import Points, PointsLike
-from hepmargin.bfb.probing import Polar, probed_terms
 from hepmargin.bfb.quartic import Quartic, Term
 from hepmargin.bfb.sampling import deepest_point, trial_fields
 from hepmargin.errors import InputError, PotentialWarning
@@ -49,11 +49,15 @@ class Potential:
     @staticmethod
     def from_sympy(expression: Any, fields: Any, couplings: Any, name: str = "potential") -> "Potential":
         """From an expression in real symbols, or in the building blocks of `bfb.fields`."""
+        from hepmargin.bfb import expansion, symbolic
+
         field_names = symbolic.symbol_names(fields, "fields")
         coupling_names = symbolic.symbol_names(couplings, "couplings")
         _require_names(field_names, coupling_names)
         summands, field_names = symbolic.summands(expression, field_names)
-        return _reviewed(name, field_names, coupling_names, quartic_terms(summands, field_names, coupling_names))
+        return _reviewed(
+            name, field_names, coupling_names, expansion.quartic_terms(summands, field_names, coupling_names)
+        )
 
     @staticmethod
     def from_function(
@@ -61,13 +65,15 @@ class Potential:
         n_fields: int,
         couplings: Sequence[str] | int,
         name: str = "potential",
-        polar: Polar = False,
+        polar: bool | Sequence[tuple[int, int]] = False,
     ) -> "Potential":
         """From `V(phi, lam)`, written with jax.numpy.
 
         `polar` may list the indices in `phi` of each modulus and its phase. If it is True, `phi` holds the
         n_fields − 1 angles of a point on the unit sphere. Fields that come back are always Cartesian.
         """
+        from hepmargin.bfb import probing, symbolic
+
         require_whole("n_fields", n_fields, 1, MAX_FIELDS)
         pairs = () if isinstance(polar, bool) else polar
         if len({index for pair in pairs for index in pair} & set(range(n_fields))) != 2 * len(pairs):
@@ -77,18 +83,30 @@ class Potential:
         names = symbolic.symbol_names(couplings, "couplings")
         fields = [f"phi[{i}]" for i in range(n_fields)]
         _require_names(fields, names)
-        return _reviewed(name, fields, names, probed_terms(V, n_fields, names, polar))
+        return _reviewed(name, fields, names, probing.probed_terms(V, n_fields, names, polar))
 
     @staticmethod
-    def from_text(source: str, name: str = "potential") -> "Potential":
-        """From the text format of docs/potentials.md, which is parsed and never executed."""
+    def from_text(source: str, name: str = "potential", *, review: bool = True) -> "Potential":
+        """From the text format of docs/potentials.md, which is parsed and never executed.
+
+        `review` warns of redundant couplings, and if no point is bounded.
+        """
+        from hepmargin.bfb import expansion, text
+
         summands, fields, couplings = text.parse(source)
         _require_names(fields, couplings)
-        return _reviewed(name, fields, couplings, quartic_terms(summands, fields, couplings))
+        terms = expansion.quartic_terms(summands, fields, couplings)
+        return (
+            _reviewed(name, fields, couplings, terms)
+            if review
+            else Potential(name, tuple(fields), tuple(couplings), tuple(terms))
+        )
 
     @staticmethod
     def from_file(path: str | os.PathLike[str]) -> "Potential":
         """From a UTF-8 file in the text format."""
+        from hepmargin.bfb import text
+
         try:
             with open(path, encoding="utf-8-sig") as file:
                 return Potential.from_text(file.read(text.MAX_CHARACTERS + 1), Path(path).stem)

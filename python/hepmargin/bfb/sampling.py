@@ -3,8 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import linprog
-from scipy.special import betaincinv
 
 from hepmargin.bfb.arrays import Booleans, Floats, dot, unit
 
@@ -23,6 +21,8 @@ def trial_fields(n_fields: int, count: int, rng: np.random.Generator) -> Floats:
 
 def deepest_point(planes: Floats) -> Floats | None:
     """A unit point far on the positive side of all these planes, or None if there is none on that side."""
+    from scipy.optimize import linprog  # here, since the oracle starts a fifth of a second sooner without it
+
     sizes = np.abs(planes).max(axis=0)
     scale = np.where(sizes > 0, sizes, 1.0)
     n = len(scale)
@@ -37,6 +37,8 @@ def deepest_point(planes: Floats) -> Floats | None:
 
 def cap_angle(share: float, dimension: int) -> float:
     """Δ: the angular radius of a cap that covers this share of the sphere, ½ I(sin²Δ; (n−1)/2, ½)."""
+    from scipy.special import betaincinv
+
     return float(np.arcsin(np.sqrt(betaincinv(max(dimension - 1, 1) / 2, 0.5, min(2 * share, 1.0)))))
 
 

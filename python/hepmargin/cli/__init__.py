@@ -1,14 +1,16 @@
 """The `hepmargin` command. Each command parses, calls the library and prints. Imports wait until they are needed."""
 
+import gc
 import io
 import os
 import signal
 import sys
 import warnings
+from typing import NoReturn
 
 import typer
 
-from hepmargin import errors
+from hepmargin import errors, files
 from hepmargin.cli import bfb, demo, info, svm
 
 app = typer.Typer(
@@ -50,14 +52,20 @@ def run(arguments: list[str] | None = None) -> int:
     return 0
 
 
+def _abandon(code: int) -> NoReturn:
+    """Leave without waiting for threads to finish their chunks."""
+    files.remove_unfinished()
+    os._exit(code)
+
+
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"hepmargin: warning: {message}\n"
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a batch job may have an ASCII locale
-    # A batch system ends a job with SIGTERM. Leaving by an exception removes unfinished files.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNALLED + number))
+    signal.signal(signal.SIGTERM, lambda number, _: _abandon(_SIGNALLED + number))  # as a batch system ends a job
+    gc.set_threshold(100_000)  # looking for cycles among the objects of imports takes a tenth of a small job
     code = run()
     if code > _SIGNALLED:
-        os._exit(code)  # without waiting for threads to finish their chunks
+        _abandon(code)
     sys.exit(code)

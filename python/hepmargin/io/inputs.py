@@ -26,7 +26,7 @@ from hepmargin.threads import allowed_cores, ordered_map
 type PathName = str | os.PathLike[str]
 type Inputs = Files | PathName | Sequence[PathName]
 
-_MOST_THREADS = 8  # each holds a chunk
+_MOST_THREADS = 4  # each holds a chunk, and the models spread theirs over further cores
 _FOREIGN = {
     b"PK\x03\x04": "a workbook or a zip archive",
     b"\xd0\xcf\x11\xe0": "a workbook",
