@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -100,6 +101,19 @@ def test_train_then_predict_and_draw(hepmargin):
     run = hepmargin("bfb slice model --x A11=0:2 --y a12=-2:2 --at a22=1 --resolution 20 --out slice.png --json")
     assert run.json["at"] == {"a22": 1}
     assert {path.read_bytes()[:4] for path in (Path("slice.png"), Path("model/learning.png"))} == {b"\x89PNG"}
+
+
+def test_export_writes_what_the_library_does(hepmargin, monkeypatch):
+    found = hepmargin("bfb export 2hdm --out here --json").json
+    classifier = bfb.pretrained("2hdm")
+    classifier.save_class("class.C")
+    assert Path(found["cpp"]).read_bytes() == Path("class.C").read_bytes()
+    assert Path(found["tmva"]).read_bytes() == Path(classifier.export_tmva("there")).read_bytes()
+    assert "PyKeras::" in Path(found["pykeras"]).read_text()
+    monkeypatch.setitem(sys.modules, "keras", None)
+    run = hepmargin("bfb export 2hdm --out without --json")
+    assert (list(run.json), "pip install keras" in run.warnings) == (["tmva", "cpp"], True)
+    assert hepmargin("bfb export 2hdm --format pykeras --out without").code == 4
 
 
 def test_calibrate(hepmargin, scan):

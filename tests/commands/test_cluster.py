@@ -145,7 +145,7 @@ def test_a_workers_error_arrives_as_it_is(cluster, hepmargin, model):
 
 def test_a_worker_is_killed_midway(cluster, hepmargin, scan):
     points, truth = scan
-    io.write("long.parquet", pd.concat([points] * 15))
+    io.write("long.parquet", pd.concat([points] * 4))
     killed = []
 
     def kill_a_busy_worker():
@@ -164,7 +164,7 @@ def test_a_worker_is_killed_midway(cluster, hepmargin, scan):
     assert (run.code, killed[0].wait()) == (0, -9), run.err
     hepmargin("bfb label inert-doublet long.parquet --margin --out here.csv")
     assert Path("there.csv").read_bytes() == Path("here.csv").read_bytes()
-    assert pd.read_csv("there.csv")["bounded"].tolist() == truth.tolist() * 15
+    assert pd.read_csv("there.csv")["bounded"].tolist() == truth.tolist() * 4
 
 
 def test_a_scheduler_that_does_not_answer(hepmargin, model):

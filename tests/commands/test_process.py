@@ -76,9 +76,9 @@ def test_a_full_disk_leaves_the_earlier_file(ending, model):
 @pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda sign: sign.name)
 def test_a_write_that_is_stopped_leaves_the_earlier_file(sign, model):
     header, rows = Path("events.csv").read_text().split("\n", 1)
-    Path("long.csv").write_text(f"{header}\n{rows * 20}")
+    Path("long.csv").write_text(f"{header}\n{rows * 50}")
     Path("out.csv").write_text("earlier")
-    command = ["hepmargin", "svm", "apply", "svm.weights.xml", *["long.csv"] * 100, "--out", "out.csv"]
+    command = ["hepmargin", "svm", "apply", "svm.weights.xml", *["long.csv"] * 30, "--out", "out.csv"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         while not any(path.stat().st_size for path in Path().glob(".*.out.csv")):
             assert process.poll() is None

@@ -74,12 +74,17 @@ def test_apply_passes_columns_through(ending, hepmargin, events, model):
 
 
 def test_csv_keeps_the_digits_that_it_was_given(hepmargin, model):
-    Path("in.csv").write_text("code;PT;eta;mass;score\n007;1,50;1,0D-03;0,1234567890123456789012;x\n")
+    Path("in.csv").write_text("code;PT;eta;mass;score;gap\n007;1,50;1,0D-03;0,1234567890123456789012;x;NA\n")
     run = hepmargin("svm apply svm.weights.xml in.csv --out out.csv")
     header, row = Path("out.csv").read_text().splitlines()
-    assert header == "code,PT,eta,mass,score_input,score"
-    assert row.startswith("007,1.50,1.0E-03,0.1234567890123456789012,x,0.")
+    assert header == "code,PT,eta,mass,score_input,gap,score"
+    assert row.startswith("007,1.50,1.0E-03,0.1234567890123456789012,x,NA,0.")
     assert "written as score_input" in run.warnings
+
+
+def test_a_faulty_cell_does_not_drop_its_column_from_the_default(hepmargin, events):
+    events.assign(pt=events["pt"].astype(object).where(events.index != 5, "1,234")).to_csv("events.csv", index=False)
+    assert "line 7: pt is '1,234', which may mean" in hepmargin(TRAIN).err
 
 
 def test_a_friend_for_each_file(hepmargin, events, model):

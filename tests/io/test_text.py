@@ -133,6 +133,10 @@ def test_the_decimal_mark_can_be_stated(saved):
     assert io.read(io.Files(path, decimal="."))["x"].tolist() == [1234]
 
 
+def test_flags_as_pandas_writes_them(saved):
+    assert io.read(io.Files(saved("x,passed\n1,True\n2,False\n"), cut="!passed"))["x"].tolist() == [2]
+
+
 def test_gaps_are_nan(saved):
     found = io.read(saved("x,y\nn/a,NA\n1,\n#N/A,2\nNaN,-inf\n3,4\n"))
     np.testing.assert_array_equal(found["x"], [np.nan, 1, np.nan, np.nan, 3])

@@ -1,6 +1,8 @@
 """Training, slices, exports and calibration, from names and paths to files, as the command line asks for them."""
 
-from collections.abc import Mapping, Sequence
+import sys
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,7 +18,7 @@ from hepmargin.bfb.points import coupling_index
 from hepmargin.bfb.sampling import sphere
 from hepmargin.bfb.scans import as_classifier, read_points
 from hepmargin.cluster import Client, connected
-from hepmargin.errors import InputError
+from hepmargin.errors import InputError, MissingDependencyError
 from hepmargin.files import make_folder, require_new
 from hepmargin.io.inputs import Inputs, PathName
 from hepmargin.progress import progress_line
@@ -41,7 +43,9 @@ def train_into(
     points = read_points(potential, scan) if scan else None
     require_new([out / MODEL_FILE, out / "learning.png"], [source])
     make_folder(out)
-    classifier = bfb.train(potential, seed, recipe=chosen, scan=points, checkpoint=checkpoint, progress=progress)
+    bar = sys.stderr.isatty() and progress is not False  # a log gets lines instead
+    with progress_line("Training", False if bar else progress):
+        classifier = bfb.train(potential, seed, recipe=chosen, scan=points, checkpoint=checkpoint, progress=bar)
     classifier.save(out)
     from hepmargin.plots.bfb import learning_curves
 
@@ -66,19 +70,30 @@ def slice_into(
     return point
 
 
-def export_into(model: PathName, out: Path, routes: Sequence[str], backend: str | None) -> dict[str, Path]:
-    """The file to use for each route."""
-    if backend and "pykeras" not in routes:
-        raise InputError("--backend is for PyKeras. Give --format pykeras too.")
-    classifier: Any = as_classifier(model)
+def export_into(
+    model: PathName, out: Path, routes: Sequence[str], variables: Sequence[str] | None, backend: str | None
+) -> dict[str, Path]:
+    """The file to use for each route. With no routes named, it takes all that are installed."""
+    classifier = as_classifier(model)
     make_folder(out)
+
+    def standalone() -> Path:
+        classifier.save_class(out / "BFB.class.C")
+        return out / "BFB.class.C"
+
+    exports: dict[str, Callable[[], PathName]] = {
+        "tmva": lambda: classifier.export_tmva(out, variables=variables),
+        "cpp": standalone,
+        "pykeras": lambda: classifier.export_pykeras(out, backend),
+    }
     written = {}
-    if "tmva" in routes:
-        written["tmva"] = Path(classifier.export_tmva(out))
-    if "cpp" in routes:
-        classifier.save_class(written.setdefault("cpp", out / "BFB.class.C"))
-    if "pykeras" in routes:
-        written["pykeras"] = Path(classifier.export_pykeras(out, backend))
+    for route in routes or exports:
+        try:
+            written[route] = Path(exports[route]())
+        except MissingDependencyError as error:
+            if routes:
+                raise
+            warnings.warn(f"The format {route} is left out. {error}", stacklevel=2)
     return written
 
 

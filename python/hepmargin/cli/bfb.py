@@ -101,7 +101,10 @@ def export(
     out: options.OutFolder,
     routes: Annotated[
         list[Route] | None,
-        typer.Option("--format", help="TMVA's method BFB, its PyKeras, or a C++ class. By default tmva and cpp."),
+        typer.Option("--format", help="TMVA's method BFB, its PyKeras, or a C++ class. By default all."),
+    ] = None,
+    variables: Annotated[
+        str | None, typer.Option(metavar="A,B", help="For tmva: the Reader's variables. By default the couplings.")
     ] = None,
     backend: Annotated[str | None, typer.Option(metavar="NAME", help="For PyKeras: jax or tensorflow.")] = None,
     as_json: options.AsJson = False,
@@ -110,11 +113,11 @@ def export(
 
     \b
     Example:
-      hepmargin bfb export 2hdm --out exported
+      hepmargin bfb export 2hdm --format tmva --format cpp --out exported
     """
     from hepmargin.bfb.jobs import export_into
 
-    written = export_into(model, out, [route.value for route in routes or (Route.tmva, Route.cpp)], backend)
+    written = export_into(model, out, [route.value for route in routes or ()], options.items(variables), backend)
     show(written, as_json, "\n".join(f"{route}: {path}" for route, path in written.items()))
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from hepmargin.errors import InputError
-from hepmargin.io.arrow import Array, from_numpy, is_number, is_text, to_numpy
+from hepmargin.io.arrow import Array, from_numpy, is_number, is_text, matches, to_numpy
 from hepmargin.io.notation import Notation
 
 _ROWS = (256, 2**17)
@@ -36,6 +36,8 @@ class Chunk:
         array = self.columns[name]
         if is_text(array.type):
             cells = array.cast(pa.string())
+            if matches(cells, r"(?i)^\s*(true|false)\s*$").all():
+                return matches(cells, "(?i)true")
             if (found := self.notation.floats(cells)) is None:
                 row, fault = self.notation.first_fault(cells)
                 raise InputError(f"{self.place(row)}: {name} is {fault}")

@@ -78,7 +78,7 @@ class Notation:
                 return whole, spelled
         if np.fmax.reduce(np.abs(numbers), initial=0) >= 2**53 and matches(spelled, r"^[-+]?\d{16,}$").any():
             return cells, None
-        return found
+        return values, pc.coalesce(spelled, cells) if spelled.null_count else spelled  # a gap keeps its word
 
     def floats(self, cells: Array) -> tuple[Array, Array] | None:
         """The cells as floats, with their plain spelling. None if one is no number."""
@@ -88,6 +88,10 @@ class Notation:
             if not tried and len(cells) > _PROBE and self.floats(cells[:_PROBE]) is None:
                 break
         return None
+
+    def is_faulty(self, cells: Array) -> bool:
+        """Whether most cells look like numbers, but not all are."""
+        return bool(matches(cells, r"^\s*[-+−]?[\d.,]*\d([eEdD][-+]?\d+)?\s*$").mean() > 0.5) and not self.floats(cells)
 
     def first_fault(self, cells: Array) -> tuple[int, str]:
         """The row of the first cell that is no number, and what to say of it."""

@@ -54,18 +54,20 @@ class TextSource:
         self.has_names = bool(names or self._layout.header)
 
         with closing(self._blocks(_HEAD_BYTES)) as blocks:
-            cells, lines, _ = self._cells(next(blocks))
+            cells = self._cells(next(blocks))[0]
         self._notation = Notation(decimal, stated=True) if decimal else Notation.of(cells)
         self._names = self._column_names(names, cells)
-        self.fields = {
-            name: pa.field(name, self._notation.typed(column)[0].type, False)
-            if len(lines)
-            else pa.field(name, pa.null())
-            for name, column in zip(self._names, cells, strict=False)
-        }
+        self.fields = {name: self._field(name, column) for name, column in zip(self._names, cells, strict=False)}
 
     def pieces(self, columns: Sequence[str], chunk_bytes: int) -> Iterator[Callable[[], Chunk]]:
         return (partial(self._chunk, block, columns) for block in self._blocks(chunk_bytes))
+
+    def _field(self, name: str, cells: Array) -> pa.Field:
+        if not len(cells):
+            return pa.field(name, pa.null())
+        kind = self._notation.typed(cells)[0].type
+        faulty = pa.types.is_string(kind) and self._notation.is_faulty(cells)
+        return pa.field(name, kind, nullable=False, metadata={"faulty numbers": ""} if faulty else None)
 
     def _column_names(self, given: Sequence[str] | None, cells: Sequence[Array]) -> list[str]:
         """A separator at the end of each row makes a column with no name and no values, which is left out."""

@@ -117,8 +117,10 @@ def _candidates(
         role = next((role for role, pattern in _NOT_VARIABLES.items() if re.fullmatch(pattern, plain)), None)
         if role or folded(name) not in everywhere:
             left_out[name] = role or "not in every file"
-        elif is_number(kind := table.fields([name])[0].type):
-            found.append(name)
+            continue
+        [column] = table.fields([name])
+        if is_number(kind := column.type) or b"faulty numbers" in (column.metadata or {}):
+            found.append(name)  # reading it will name a faulty cell
         elif pa.types.is_fixed_size_list(kind) and is_number(kind.value_type):
             found += [f"{name}[{k}]" for k in range(kind.list_size)]
         else:

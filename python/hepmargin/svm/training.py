@@ -90,7 +90,10 @@ def train_files(
     began = time.perf_counter()
     given = [one is not None for one in (inputs, label, signal, signal_input, background_input)]
     if given not in ([True] * 3 + [False] * 2, [False] * 3 + [True] * 2):
-        raise InputError("Give either inputs with --label and --signal, or --signal-input and --background-input.")
+        raise InputError(
+            "Give either inputs with --label and --signal, or --signal-input and --background-input. "
+            "Each of the last two takes one input, so put quotes around a glob."
+        )
     groups = [Files.of(one) for one in (inputs, signal_input, background_input) if one is not None]
     paths = Path(out) / WEIGHT_FILE, Path(out) / REPORT_FILE
     require_new([*paths, paths[1].with_suffix(".json")], [one.path for group in groups for one in group.locations])
