@@ -144,3 +144,30 @@ def test_a_mistake_gives_one_message_and_no_file(words, code, message, hepmargin
     assert (run.code, run.out) == (code, "")
     assert message in run.err
     assert sorted(path.name for path in Path().rglob("*") if path.is_file()) == ["events.csv", "svm.weights.xml"]
+
+
+def test_a_tree_as_experiments_write_it(hepmargin, model):
+    ROOT = pytest.importorskip("ROOT")
+    count, jets, pair = np.zeros(1, np.int32), np.zeros(3, np.float32), np.zeros(2)
+    vector, deep = ROOT.Math.XYZVector(), ROOT.std.vector("vector<int>")([[1]])
+    with ROOT.TFile.Open("nano.root", "RECREATE") as file:
+        tree = ROOT.TTree("Events", "")
+        tree.Branch("nJet", count, "nJet/I")
+        for name in "Jet_pt", "Jet_eta":
+            tree.Branch(name, jets, f"{name}[nJet]/F")
+        tree.Branch("pair", pair, "a/D:b/D")
+        tree.Branch("vector", vector)
+        tree.Branch("deep", deep)
+        for entry in range(9):
+            count[0], jets[:], pair[:] = entry % 3, entry, -entry
+            vector.SetX(entry / 2)
+            tree.Fill()
+        file.Write()
+    define = "mass=fCoordinates.fX,pt=Jet_pt[0],eta=pair.b"
+    run = hepmargin(f"svm apply svm.weights.xml nano.root --define {define} --cut nJet>0 --out out.root")
+    assert "cannot hold deep" in run.warnings, run.err
+    found, kept = uproot.open("out.root")["Events"], np.array([1, 2, 4, 5, 7, 8])
+    assert found.keys()[:5] == ["nJet", "Jet_pt", "Jet_eta", "pair.a", "pair.b"]
+    assert found["Jet_eta"].array().tolist() == [[entry] * (entry % 3) for entry in kept]
+    expected = model.predict_proba({"mass": kept / 2, "pt": kept, "eta": -kept})[:, 1]
+    np.testing.assert_array_equal(found["score"].array(library="np"), expected)

@@ -1,7 +1,6 @@
 """ROOT, Parquet and CSV: what goes in comes out, as other programs read it."""
 
 import csv
-import warnings
 
 import awkward as ak
 import numpy as np
@@ -161,8 +160,7 @@ def test_files_that_root_wrote(tmp_path):
     for kind in "kTTree", "kRNTuple":
         options = ROOT.RDF.RSnapshotOptions()
         options.fOutputFormat = getattr(ROOT.RDF.ESnapshotOutputFormat, kind)
-        with warnings.catch_warnings(action="ignore"):
-            frame.Snapshot("t", str(tmp_path / f"{kind}.root"), ["id", "word", "jets"], options)
+        frame.Snapshot("t", str(tmp_path / f"{kind}.root"), ["id", "word", "jets"], options)
         found = io.read(tmp_path / f"{kind}.root", ["id", "word", "Sum$(jets)"])
         assert found["id"].tolist() == list(range(2**63, 2**63 + 1000))
         assert set(found["word"]) == {"w"}

@@ -122,7 +122,9 @@ def export(
 
 
 @app.command()
+@options.grouped
 def calibrate(
+    *,
     potential: options.Potential,
     inputs: Annotated[
         list[str] | None, typer.Argument(metavar="INPUT", help="Points to try. By default, random ones.")
@@ -133,13 +135,8 @@ def calibrate(
     repeats: Annotated[int, typer.Option(metavar="N", help="How many rises must change no label.")] = 5,
     seed: options.Seed = 0,
     define: options.Define = None,
-    names: options.Names = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    scheduler: options.Address = None,
-    wait: options.Wait = 60,
-    progress: options.Progress = None,
-    as_json: options.AsJson = False,
+    reading: options.Reading,
+    running: options.Running,
 ) -> None:
     """Find how many restarts an oracle needs.
 
@@ -149,10 +146,9 @@ def calibrate(
     """
     from hepmargin.bfb.jobs import calibrate_oracle
 
-    sample = options.files(inputs, None, define, names, separator, decimal) if inputs else points
-    client = options.cluster(scheduler, wait)
-    found = calibrate_oracle(potential, sample, oracle == Method.paper, step, repeats, seed, client, progress)
-    show(found, as_json)
+    sample = reading.files(inputs, define) if inputs else points
+    found = calibrate_oracle(potential, sample, oracle == Method.paper, step, repeats, seed, **running.keywords())
+    show(found, running.as_json)
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """`hepmargin bfb label`, `predict` and `certify`, which add columns to the files of a scan."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -8,33 +9,29 @@ import typer
 from hepmargin.cli import options
 from hepmargin.cli.results import show
 
-KeepInvalid = Annotated[
-    bool, typer.Option("--keep-invalid", help="Give bounded = -1 to a row with NaN or only zeros, and go on.")
-]
-Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a report on the scan.")]
+
+@dataclass(frozen=True)
+class Scan:
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a report on the scan.")] = None
+    keep_invalid: Annotated[
+        bool, typer.Option("--keep-invalid", help="Give bounded = -1 to a row with NaN or only zeros, and go on.")
+    ] = False
 
 
+@options.grouped
 def label(
+    *,
     potential: options.Potential,
     inputs: options.Inputs,
-    out: options.Out,
-    report: Report = None,
+    writing: options.Writing,
+    scan: Scan,
     margin: Annotated[bool, typer.Option("--margin", help="Add each point's margin. It is much slower.")] = False,
     witness: Annotated[bool, typer.Option("--witness", help="Add a field with V <= 0 for each rejection.")] = False,
     restarts: Annotated[int | None, typer.Option(metavar="N", help="The most starts that a point gets.")] = None,
     seed: options.Seed = 0,
-    keep_invalid: KeepInvalid = False,
-    keep: options.Keep = None,
-    prefix: options.Prefix = "",
     define: options.Define = None,
-    cut: options.Cut = None,
-    names: options.Names = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    scheduler: options.Address = None,
-    wait: options.Wait = 60,
-    progress: options.Progress = None,
-    as_json: options.AsJson = False,
+    reading: options.Reading,
+    running: options.Running,
 ) -> None:
     """Label points with the oracle, which needs no training.
 
@@ -49,39 +46,30 @@ def label(
 
     written = bfb.label_files(
         potential,
-        options.files(inputs, cut, define, names, separator, decimal),
-        options.output(out, keep, prefix),
+        reading.files(inputs, define),
+        writing.output(),
         margin=margin,
         witness=witness,
         seed=seed,
         restarts=restarts,
-        keep_invalid=keep_invalid,
-        report=report,
-        client=options.cluster(scheduler, wait),
-        progress=progress,
+        **vars(scan),
+        **running.keywords(),
     )
-    show(written, as_json)
+    show(written, running.as_json)
 
 
+@options.grouped
 def predict(
+    *,
     model: options.Model,
     inputs: options.Inputs,
-    out: options.Out,
-    report: Report = None,
+    writing: options.Writing,
+    scan: Scan,
     verify: Annotated[bool, typer.Option("--verify", help="Let the oracle decide every doubtful point.")] = False,
     labels_only: Annotated[bool, typer.Option("--labels-only", help="Add no probability and no doubts.")] = False,
-    keep_invalid: KeepInvalid = False,
-    keep: options.Keep = None,
-    prefix: options.Prefix = "",
     define: options.Define = None,
-    cut: options.Cut = None,
-    names: options.Names = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    scheduler: options.Address = None,
-    wait: options.Wait = 60,
-    progress: options.Progress = None,
-    as_json: options.AsJson = False,
+    reading: options.Reading,
+    running: options.Running,
 ) -> None:
     """Classify points with a trained network.
 
@@ -95,37 +83,28 @@ def predict(
 
     written = bfb.predict_files(
         model,
-        options.files(inputs, cut, define, names, separator, decimal),
-        options.output(out, keep, prefix),
+        reading.files(inputs, define),
+        writing.output(),
         verify=verify,
         labels_only=labels_only,
-        keep_invalid=keep_invalid,
-        report=report,
-        client=options.cluster(scheduler, wait),
-        progress=progress,
+        **vars(scan),
+        **running.keywords(),
     )
-    show(written, as_json)
+    show(written, running.as_json)
 
 
+@options.grouped
 def certify(
+    *,
     potential: options.Potential,
     inputs: options.Inputs,
-    out: options.Out,
-    report: Report = None,
+    writing: options.Writing,
+    scan: Scan,
     proofs: Annotated[Path | None, typer.Option(metavar="FILE.xml", help="Save the proofs, for `bfb check`.")] = None,
     seed: options.Seed = 0,
-    keep_invalid: KeepInvalid = False,
-    keep: options.Keep = None,
-    prefix: options.Prefix = "",
     define: options.Define = None,
-    cut: options.Cut = None,
-    names: options.Names = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    scheduler: options.Address = None,
-    wait: options.Wait = 60,
-    progress: options.Progress = None,
-    as_json: options.AsJson = False,
+    reading: options.Reading,
+    running: options.Running,
 ) -> None:
     """Prove points bounded or unbounded.
 
@@ -139,13 +118,11 @@ def certify(
 
     written = bfb.certify_files(
         potential,
-        options.files(inputs, cut, define, names, separator, decimal),
-        options.output(out, keep, prefix),
+        reading.files(inputs, define),
+        writing.output(),
         proofs=proofs,
         seed=seed,
-        keep_invalid=keep_invalid,
-        report=report,
-        client=options.cluster(scheduler, wait),
-        progress=progress,
+        **vars(scan),
+        **running.keywords(),
     )
-    show(written, as_json)
+    show(written, running.as_json)

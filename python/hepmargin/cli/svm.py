@@ -13,7 +13,9 @@ app = typer.Typer(help="Train and apply support vector machines.", no_args_is_he
 
 
 @app.command()
+@options.grouped
 def train(
+    *,
     out: options.OutFolder,
     inputs: Annotated[list[str] | None, typer.Argument(metavar="INPUT", help=options.INPUT_HELP)] = None,
     label: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that tells the class.")] = None,
@@ -31,7 +33,6 @@ def train(
     exclude: Annotated[str | None, typer.Option(metavar="A,B", help="Leave these out of the default choice.")] = None,
     weight: Annotated[str | None, typer.Option(metavar="COLUMN", help="The event weight, or an expression.")] = None,
     event_id: Annotated[str | None, typer.Option(metavar="COLUMN", help="Deal events into folds by this id.")] = None,
-    cut: options.Cut = None,
     tune: Annotated[bool, typer.Option("--tune", help="Tune C and the kernel, anew inside each fold.")] = False,
     merit: Annotated[str, typer.Option(metavar="NAME", help="What to tune for: AUC, AMS or Efficiency@R.")] = "AUC",
     folds: Annotated[int, typer.Option(min=2, max=1000, metavar="N", help="Folds of the cross-validation.")] = 5,
@@ -43,13 +44,8 @@ def train(
     ] = None,
     missing: Annotated[float, typer.Option(metavar="X", help="The value that means 'not measured'.")] = -999.0,
     seed: options.Seed = 0,
-    names: options.Names = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    scheduler: options.Address = None,
-    wait: options.Wait = 60,
-    progress: options.Progress = None,
-    as_json: options.AsJson = False,
+    reading: options.Reading,
+    running: options.Running,
 ) -> None:
     """Cross-validate and train an SVM.
 
@@ -66,8 +62,7 @@ def train(
     if merit != "AUC" and not tune:
         raise InputError("--merit says what to tune for. Give --tune too.")
     both, signals, backgrounds = (
-        options.files(paths, cut, None, names, separator, decimal) if paths else None
-        for paths in (inputs, signal_input, background_input)
+        reading.files(paths) if paths else None for paths in (inputs, signal_input, background_input)
     )
     estimator = svm.SVC(
         kernel, cost, gamma, max_support_vectors=max_support_vectors, missing=missing, random_state=seed
@@ -88,28 +83,21 @@ def train(
         merit=merit,
         folds=folds,
         seed=seed,
-        client=options.cluster(scheduler, wait),
-        progress=progress,
+        **running.keywords(),
     )
-    show(trained, as_json)
+    show(trained, running.as_json)
 
 
 @app.command()
+@options.grouped
 def apply(
+    *,
     weights: Annotated[Path, typer.Argument(metavar="WEIGHTS", help="A weight file of KernelSVM or TMVA's SVM.")],
     inputs: options.Inputs,
-    out: options.Out,
-    keep: options.Keep = None,
-    prefix: options.Prefix = "",
+    writing: options.Writing,
     define: options.Define = None,
-    cut: options.Cut = None,
-    names: options.Names = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    scheduler: options.Address = None,
-    wait: options.Wait = 60,
-    progress: options.Progress = None,
-    as_json: options.AsJson = False,
+    reading: options.Reading,
+    running: options.Running,
 ) -> None:
     """Score events with a weight file.
 
@@ -122,8 +110,8 @@ def apply(
     """
     from hepmargin import svm
 
-    files, output = options.files(inputs, cut, define, names, separator, decimal), options.output(out, keep, prefix)
-    show(svm.apply_files(weights, files, output, client=options.cluster(scheduler, wait), progress=progress), as_json)
+    files, output = reading.files(inputs, define), writing.output()
+    show(svm.apply_files(weights, files, output, **running.keywords()), running.as_json)
 
 
 @app.command()

@@ -241,7 +241,7 @@ class Table:
         if isinstance(source, TextSource) and not source.has_names:
             return InputError(
                 f"{path} has no column {name}: no header line names its {len(source.fields)} columns, so they are "
-                f"called c1, c2 and so on. Name them with --names A,B,...{remedy}"
+                f"called c1, c2 and so on. Name them with --names A,B,...{remedy} {' '.join(source.notes)}".rstrip()
             )
         return InputError(
             f"{path} has no column {name}.{suggestion(name, spare)} It has {listed(source.fields)}.{remedy}"
