@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hepmargin import bfb, io
+from hepmargin import bfb, io, report
+from hepmargin.bfb.census import Census, Group
 
 AS_2HDM = "--define re_l5=l5,im_l5=0,re_l6=0,im_l6=0,re_l7=0,im_l7=0"
 
@@ -15,15 +16,26 @@ def test_a_scan_goes_to_labels_and_a_report(hepmargin, scan):
     points, truth = scan
     found = hepmargin("bfb label inert-doublet scan.csv --out out.csv --report scan.html --json").json
     pd.testing.assert_frame_equal(pd.read_csv("out.csv"), points.assign(bounded=truth.astype(int)), check_exact=True)
-    report = json.loads(Path("scan.json").read_text())
-    assert found["counts"] == report["counts"] == {"bounded": truth.sum(), "unbounded": (~truth).sum()}
-    l3 = report["couplings"][2]
+    figures = json.loads(Path("scan.json").read_text())
+    assert found["counts"] == figures["counts"] == {"bounded": truth.sum(), "unbounded": (~truth).sum()}
+    l3 = figures["couplings"][2]
     assert l3["ranges"]["bounded"] == [points["l3"][truth].min(), points["l3"][truth].max()]
     counts = np.histogram(points["l3"][truth].clip(l3["edges"][0], l3["edges"][-1]), l3["edges"])[0]
     np.testing.assert_allclose(l3["shapes"]["bounded"]["fraction"], counts / truth.sum())
-    plane = next(plane for plane in report["planes"] if plane["names"] == ["l3", "l4"])
+    plane = next(plane for plane in figures["planes"] if plane["names"] == ["l3", "l4"])
     assert [plane["share"][0][0], plane["share"][-1][-1]] == [0, 1]
     assert f"{truth.sum():,} of 6,000 points are bounded" in Path("scan.html").read_text()
+
+
+def test_thinned_points_do_not_bias_the_planes(tmp_path):
+    """One point in 100 is bounded, wherever it lies, and the far tails hold only a few of the thinned ones."""
+    points = np.random.default_rng(0).normal(size=(1_000_000, 3))
+    groups = {"bounded": Group.of(points[:10_000]), "unbounded": Group.of(points[10_000:])}
+    census = Census({name: group.count for name, group in groups.items()}, groups, [])
+    report.scan.write(bfb.potential("2-singlets"), "chance", [], census, tmp_path / "scan.html")
+    shares = np.array([plane["share"] for plane in json.loads((tmp_path / "scan.json").read_text())["planes"]], float)
+    assert np.nanmedian(shares) == pytest.approx(0.01, rel=0.1)
+    assert np.nanmax(shares) < 0.05
 
 
 def test_results_do_not_depend_on_the_chunks(tmp_path):

@@ -21,6 +21,7 @@ FORMAT_VERSION = 1
 
 _DRAWN_COUPLINGS = 60
 _PAIRED_COUPLINGS = 4
+_LEAST_SAMPLED = 10
 
 
 def write(
@@ -72,6 +73,8 @@ def _planes(couplings: Sequence[Json], census: Census) -> list[Json]:
     if not all(group.count for group in census.groups.values()):
         return []
     varied = [k for k, one in enumerate(couplings) if np.ptp(list(one["ranges"].values())) > 0]
+    # Where one point of a sample stands for many, a cell that holds few would seem to lack that kind altogether.
+    least = _LEAST_SAMPLED * max(group.count / len(group.sample) - 1 for group in census.groups.values())
     planes = []
     for pair in combinations(sorted(sorted(varied, key=difference)[-_PAIRED_COUPLINGS:]), 2):
         edges = [np.array(couplings[k]["edges"]) for k in pair]
@@ -82,7 +85,7 @@ def _planes(couplings: Sequence[Json], census: Census) -> list[Json]:
         )
         total = bounded + unbounded
         share = (bounded / np.maximum(total, 1)).round(4).astype(object)
-        share[total == 0] = None
+        share[total <= least] = None
         names = [couplings[k]["name"] for k in pair]
         planes.append({"names": names, "edges": [one.tolist() for one in edges], "share": share.tolist()})
     return planes
@@ -101,7 +104,7 @@ def _body(content: Json) -> Iterator[str]:
     yield table(["Outcome", "Points"], ([name, f"{count:,}"] for name, count in counts.items()))
     if content["planes"]:
         yield "<h2>Where the points are bounded</h2>"
-        caption = "The bounded share of the points, over the couplings that matter most. Grey cells have no points."
+        caption = "The bounded share of the points, over the couplings that matter most. Grey cells have too few."
         yield image(plots.planes, content["planes"], caption, (12.8, 3.8 * -(-len(content["planes"]) // plots.COLUMNS)))
     yield "<h2>Couplings</h2>"
     outcomes = ("bounded", "unbounded")
