@@ -62,7 +62,7 @@ def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"hepmargin: warning: {message}\n"
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a batch job may have an ASCII locale
+            stream.reconfigure(encoding="utf-8", errors="surrogateescape")  # a batch job may have an ASCII locale
     signal.signal(signal.SIGTERM, lambda number, _: _abandon(_SIGNALLED + number))  # as a batch system ends a job
     gc.set_threshold(100_000)  # looking for cycles among the objects of imports takes a tenth of a small job
     code = run()
