@@ -1,5 +1,6 @@
 """The manual's examples run, and what it copies from the code is current."""
 
+import importlib
 import re
 import subprocess
 import sys
@@ -35,4 +36,10 @@ def test_readme_lists_every_page():
 
 def test_option_table_is_the_codes():
     rows = [f"| `{row.name}` | `{row.default}` | {row.accepted} | {row.help} |\n" for row in core.option_table()]
-    assert "".join(rows) in (CHECKOUT / "docs" / "svm-options.md").read_text()
+    assert "".join(rows) in (CHECKOUT / "docs" / "api.md").read_text()
+
+
+@pytest.mark.parametrize("module", ["svm", "validation", "stats", "report", "bfb", "io"])
+def test_the_api_page_has_every_public_name(module):
+    page = (CHECKOUT / "docs" / "api.md").read_text()
+    assert [name for name in importlib.import_module(f"hepmargin.{module}").__all__ if f"`{name}`" not in page] == []
