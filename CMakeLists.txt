@@ -105,6 +105,7 @@ if(HEPMARGIN_TESTS)
 endif()
 
 if(HEPMARGIN_FUZZERS)
+   target_compile_definitions(HepMarginCore PRIVATE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
    sources_in(fuzzer_sources tests/fuzz)
    foreach(source IN LISTS fuzzer_sources)
       cmake_path(GET source STEM name)

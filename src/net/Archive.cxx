@@ -114,8 +114,10 @@ Archive::Archive(Xml::Node root, const char *kind) : fRoot(root)
       checksum.Add(entry.text().get());
       for (const Xml::Node item : entry.children("item"))
          checksum.Add(item.text().get());
+#ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION // a fuzzer would never get past it
       if (!checksum.Is(Xml::Attribute(entry, "crc32")))
          Damaged("the entry ", entry.attribute("name").value(), " fails its checksum");
+#endif
    }
 }
 

@@ -32,10 +32,9 @@ void Migrad(const Tuning::Minimisation &job)
       ~Silence() { Minuit::MnPrint::SetGlobalLevel(level); }
    } silence;
 
-   const Minuit::MnUserParameterState start(std::vector<double>(job.variables, 0),
-                                            std::vector<double>(job.variables, 1));
+   Minuit::MnUserParameterState start(std::vector<double>(job.variables, 0), std::vector<double>(job.variables, 1));
+   start.SetPrecision(job.precision);
    Minuit::MnMigrad migrad(function, start, Minuit::MnStrategy(0));
-   migrad.State().SetPrecision(job.precision);
    migrad(job.maxCalls, job.tolerance);
 }
 
