@@ -17,7 +17,7 @@ std::vector<int> FreeCoefficients(const Subproblem<T> &problem)
    std::size_t count = 0;
    for (std::size_t t = 0; t < problem.beta.size(); ++t) {
       free[count] = t;
-      count += (problem.beta[t] > problem.low[t]) & (problem.beta[t] < problem.high[t]);
+      count += int{problem.beta[t] > problem.low[t]} & (problem.beta[t] < problem.high[t]);
    }
    free.resize(count);
    return free;

@@ -4,6 +4,7 @@
 
 #include "hepmargin/core/Random.h"
 
+#include <cstring>
 #include <string>
 
 extern "C" std::size_t LLVMFuzzerMutate(char *data, std::size_t size, std::size_t room);
@@ -14,10 +15,13 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(char *data, std::size_t size, std
                                         "1e38", "1e308", "-1e308", "1e-320", "2147483648", "4e18", "nan",   "inf"};
    HepMargin::Random random(seed);
    std::string text(data, size);
-   const std::size_t digit = text.find_first_of("0123456789", random.Below(size + 1));
-   if (digit == text.npos || random.Below(2))
+   std::vector<std::size_t> numbers;
+   for (std::size_t at = 1; at < size; ++at)
+      if (std::strchr("0123456789-", data[at]) && std::strchr("\" >=[,;@", data[at - 1]))
+         numbers.push_back(at);
+   if (numbers.empty() || random.Below(2))
       return LLVMFuzzerMutate(data, size, room);
-   const std::size_t begin = text.find_last_not_of("0123456789.e+-", digit) + 1;
-   text.replace(begin, text.find_first_not_of("0123456789.e+-", digit) - begin, kExtremes[random.Below(16)]);
+   const std::size_t begin = numbers[random.Below(numbers.size())];
+   text.replace(begin, text.find_first_not_of("0123456789.e+-", begin) - begin, kExtremes[random.Below(16)]);
    return text.copy(data, room);
 }
