@@ -142,7 +142,8 @@ void Solver::ImproveBySmo(Dual &level, const Marks &marks, double gap)
    for (std::size_t n = 0; n < part.Size(); ++n) {
       // |β| is smooth on either side of 0, so each coefficient keeps to one side for the moment.
       const double beta = part.Beta()[n], gradient = part.gradient[n] - middle;
-      const int above = (beta > 0) | ((beta == 0) & ((goal.low[n] == 0) | ((goal.high[n] > 0) & (gradient < 0))));
+      const int upwards = (goal.low[n] == 0) | (int{goal.high[n] > 0} & (gradient < 0));
+      const int above = (beta > 0) | ((beta == 0) & upwards);
       const double ends[] = {goal.low[n], 0, goal.high[n]};
       subproblem.low[n] = ends[above];
       subproblem.high[n] = ends[above + 1];

@@ -37,10 +37,15 @@ struct Clouds {
 
 } // namespace
 
-[[gnu::noinline]] void *operator new(std::size_t size)
+[[gnu::noinline]] void *operator new(std::size_t size, const std::nothrow_t &) noexcept
 {
    ++allocations;
-   if (void *memory = std::malloc(size + 1))
+   return std::malloc(std::max<std::size_t>(size, 1));
+}
+
+[[gnu::noinline]] void *operator new(std::size_t size)
+{
+   if (void *memory = operator new(size, std::nothrow))
       return memory;
    throw std::bad_alloc();
 }
