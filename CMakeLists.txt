@@ -69,7 +69,7 @@ if(HEPMARGIN_PLUGIN)
    sources_in(plugin_sources src/tmva)
    add_library(HepMargin SHARED ${plugin_sources})
    target_link_libraries(HepMargin PUBLIC ROOT::TMVA ROOT::XMLIO ROOT::Minuit2 ROOT::ROOTDataFrame
-                         PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,HepMarginCore> hwy::hwy)
+                         PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,HepMarginCore> hwy::hwy ${CMAKE_DL_LIBS})
    publish(HepMargin tmva)
    file(GLOB plugin_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include include/hepmargin/tmva/*.h)
    root_generate_dictionary(HepMarginDictionary hepmargin/core/Error.h ${plugin_headers}
