@@ -48,7 +48,5 @@ def _load_library(root: Any) -> None:
             f"The TMVA plugin {_LIBRARY} is neither on ROOT's library path nor in {folders[-1]}. It is built only if "
             "ROOT is there first: install conda-forge's root_base, and then hepmargin again."
         )
-    if (folder.parent / "include" / "hepmargin").is_dir():
-        root.gInterpreter.AddIncludePath(str(folder.parent / "include"))
     if root.gSystem.Load(str(folder / _LIBRARY)) < 0:
         raise MissingDependencyError(f"This ROOT cannot load {folder / _LIBRARY}. Install hepmargin again with it.")
