@@ -11,15 +11,26 @@ import pytest
 from samples import CHECKOUT
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+# The shell examples of the other pages install software or run benchmarks.
+SHELL_PAGES = {"command-line.md", "new-potential.md", "svm-analysis.md"}
 
 
-def python_examples(page):
-    return "\n".join(re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE))
+def examples(page):
+    """One script: the page's Python, its shell lines, and the files that it shows under a comment with their name."""
+    steps = []
+    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE):
+        if language == "python":
+            steps.append(block)
+        elif language == "sh" and page.name in SHELL_PAGES:
+            steps.append(f"__import__('subprocess').run(['bash', '-ec', {block!r}], check=True)")
+        elif named := re.match(r"(?:#|//) (\w+\.\w+)\n", block):
+            steps.append(f"__import__('pathlib').Path({named[1]!r}).write_text({block!r})")
+    return "\n".join(steps)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if python_examples(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_examples_run(page, tmp_path):
-    (tmp_path / "examples.py").write_text(python_examples(page))
+    (tmp_path / "examples.py").write_text(examples(page))
     run = subprocess.run([sys.executable, "examples.py"], cwd=tmp_path, capture_output=True, text=True, check=False)
     assert run.returncode == 0, run.stderr
 
