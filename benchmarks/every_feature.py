@@ -42,9 +42,7 @@ def _measure_here(row: Row, side: str) -> dict[str, list[float]]:
 
 
 def _measure(number: int, side: str) -> dict[str, list[float]]:
-    run = subprocess.run([sys.executable, __file__, "--child", str(number), side], capture_output=True, text=True)
-    if run.returncode:
-        sys.exit(f"{ROWS[number].feature}, {side}:\n{run.stdout[-2000:]}{run.stderr[-4000:]}")
+    subprocess.run([sys.executable, __file__, "--child", str(number), side], capture_output=True, text=True, check=True)
     return json.loads(Path("result.json").read_text())
 
 
@@ -55,7 +53,10 @@ def _rounded(number: float) -> str:
 def _line(number: int) -> str:
     row = ROWS[number]
     row.prepare(row.size), row.prepare(10 * row.size)  # makes the files, so that no child pays for them
-    ours, peer = _measure(number, "ours"), _measure(number, "peer")
+    try:
+        ours, peer = _measure(number, "ours"), _measure(number, "peer")
+    except subprocess.CalledProcessError as error:
+        return f"{row.feature}, {row.interface} failed:\n{error.stdout[-1000:]}{error.stderr[-2000:]}"
     times = [f"{_rounded(a)} s, {_rounded(b / a)}×" for a, b in zip(ours["seconds"], peer["seconds"], strict=True)]
     memory = [f"{a:.0f} ({b:.0f})" for a, b in zip(ours["megabytes"], peer["megabytes"], strict=True)]
     cells = [row.feature, row.interface, row.beside, f"{row.size:,}" if row.size else "", *[*times, ""][:3]]

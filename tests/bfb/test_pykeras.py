@@ -66,7 +66,7 @@ def run(*command, cwd=None):
 
 def assert_reader_equals_python(classifier, weight_file, folder, spread=False):
     points = near_boundary(classifier.label, uniform(50_000, 10), 1000, steps=10)
-    points = points * np.geomspace(1e-3, 1e3, len(points))[:, None]
+    points = points * np.geomspace(1e-12, 1e12, len(points))[:, None]
     points = np.vstack([points, uniform(100, 10), [2, 2, 2, 0, 0, 0, 0, 0, 0, 0]])  # the last is the cone's axis
     np.save(folder / "points.npy", points.astype(np.float32))
     run(sys.executable, "-c", READER, weight_file, cwd=folder)

@@ -1,7 +1,6 @@
 """Input past the stated limits is refused at once, and a write that fails or is killed spoils nothing."""
 
 import re
-import resource
 import signal
 import subprocess
 import sys
@@ -16,12 +15,9 @@ STORED = Path(__file__).parent / "format_1"
 
 
 def capped(code, **limits):
-    def apply_limits():
-        for name, value in limits.items():
-            resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (value, value))
-
-    command = [sys.executable, "-c", f"import hepmargin._core as core\n{code}"]
-    return subprocess.run(command, preexec_fn=apply_limits, capture_output=True, text=True, check=False)
+    caps = "".join(f"r.setrlimit(r.RLIMIT_{name}, ({value}, {value}))\n" for name, value in limits.items())
+    command = [sys.executable, "-c", f"import resource as r, hepmargin._core as core\n{caps}{code}"]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
 def many_machines(text, variables=10_000, classes=100):

@@ -59,7 +59,7 @@ def test_convert_command():
     subprocess.run([*command, "new.xml"], check=True)
     np.testing.assert_allclose(read("new.xml", PROBES), read(job.weights("stock"), PROBES), atol=1e-5)
     refused = subprocess.run([*command, str(job.weights("stock"))], capture_output=True, text=True, check=False)
-    assert refused.returncode == 1
+    assert refused.returncode == 2
     assert "would replace" in refused.stderr
     assert "Traceback" not in refused.stderr
 

@@ -197,17 +197,19 @@ class Formulas:
             return self._closers[-1:] != ["|"]
         return token in _BRACKETS or (token != "h.c." and token not in _SUPERSCRIPTS and bool(re.match(r"\w", token)))
 
-    def _times(self, a: Value, b: Value, first: int) -> Value:
+    def _times(self, a: Value, b: Value, first: int, to_come: int = 0) -> Value:
+        """`to_come` more products of at least this size follow, so a hopeless power is refused before it is begun."""
         scalar = 1 in (a.size, b.size)
         if not scalar and a.shape[1] != b.shape[0]:
             raise InputError(f"{self._text_from(first)} multiplies {_shape(a)} by {_shape(b)}. Is a † missing?")
         sizes = [np.array([[1 + len(entry.terms) for entry in row] for row in value]) for value in (a, b)]
-        self._spend(int((sizes[0] * sizes[1] if scalar else sizes[0] @ sizes[1]).sum()))
+        work = int((sizes[0] * sizes[1] if scalar else sizes[0] @ sizes[1]).sum())
+        self._spend(work, to_come * work)
         return a * b if scalar else a @ b
 
-    def _spend(self, work: int) -> None:
+    def _spend(self, work: int, foreseen: int = 0) -> None:
         self._work += work
-        if self._work > MAX_WORK:
+        if self._work + foreseen > MAX_WORK:
             raise InputError(f"the formulas expand to more than {MAX_WORK:,} terms.")
 
     def _power(self) -> Value:
@@ -242,8 +244,8 @@ class Formulas:
 
     def _raised(self, value: Value, exponent: int, first: int) -> Value:
         result = value
-        for _ in range(exponent - 1):
-            result = self._times(result, value, first)
+        for to_come in reversed(range(exponent - 1)):
+            result = self._times(result, value, first, to_come)
         return result
 
     def _atom(self) -> Value:

@@ -43,7 +43,9 @@ def keras_model(classifier: Classifier, keras: Any, measure: str | None = None) 
     """Its first output is the probability of "bounded", TMVA's signal. The second is the rest of 1, or a measure."""
     wiring = Wiring(keras)
     couplings = keras.Input((len(classifier.couplings),), name="couplings")
-    logits = classifier.network.keras_logits(wiring, keras.layers.UnitNormalization()(couplings))
+    # UnitNormalization is right for lengths from 10⁻⁶ to 10¹⁹. A power of two centres that range, and rounds nothing.
+    direction = keras.layers.UnitNormalization()(keras.layers.Rescaling(2.0**21)(couplings))
+    logits = classifier.network.keras_logits(wiring, direction)
     members = wiring.through("sigmoid", logits)
     if measure:
         outputs = keras.layers.Concatenate()([wiring.mean(members), _doubt(wiring, measure, logits, members)])
