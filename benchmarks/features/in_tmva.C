@@ -1,12 +1,6 @@
 // The work of the table's rows in TMVA. Each function is called in a new `root`, or from PyROOT.
 
 #include <TMVA/CrossValidation.h>
-#include <TMVA/RReader.hxx>
-
-std::vector<std::string> Variables(const std::string &weights)
-{
-   return TMVA::Experimental::Internal::ParseXMLConfig(weights).variables;
-}
 
 TMVA::DataLoader *Load(const char *file, const std::string &analysis, const char *split)
 {
@@ -49,10 +43,13 @@ void CrossValidate(const char *file, const char *options)
    validation.Evaluate();
 }
 
-void Read(const char *file, const char *weights)
+/// The variables are the first branches.
+void Read(const char *file, const char *weights, int variables = 11)
 {
    auto *tree = TFile::Open(file)->Get<TTree>("events");
-   const auto names = Variables(weights);
+   std::vector<std::string> names;
+   for (int k = 0; k < variables; ++k)
+      names.push_back(tree->GetListOfBranches()->At(k)->GetName());
    std::vector<float> values(names.size());
    TMVA::Reader reader("Silent");
    for (std::size_t k = 0; k < names.size(); ++k) {
@@ -62,20 +59,4 @@ void Read(const char *file, const char *weights)
    reader.BookMVA("method", weights);
    for (Long64_t entry = 0; tree->GetEntry(entry) > 0; ++entry)
       reader.EvaluateMVA("method");
-}
-
-void FrameWithSvmReader(const char *file, const char *weights)
-{
-   ROOT::EnableImplicitMT();
-   HepMargin::SvmReader(weights).Define(ROOT::RDataFrame("events", file), "score").Mean<double>("score").GetValue();
-}
-
-void FrameWithRReader(const char *file, const char *weights)
-{
-   ROOT::EnableImplicitMT();
-   TMVA::Experimental::RReader reader(weights);
-   ROOT::RDataFrame("events", file)
-      .Define("score", TMVA::Experimental::Compute<11, float>(reader), Variables(weights))
-      .Mean<std::vector<float>>("score")
-      .GetValue();
 }

@@ -11,6 +11,7 @@ from features.inputs import CLASSIFIED, VARIABLES, event_file, made_once, scan_f
 from features.row import Row
 
 _MACROS = Path(__file__).with_name("in_tmva.C")
+_FRAMES = _MACROS.with_name("in_frames.C")
 _SET_UP = "HepMargin::Plugin::Load();"
 _SVM, _BDT = "data/weights/stored_KernelSVM.weights.xml", "data/weights/stored_BDT.weights.xml"
 _GRADIENT = "BoostType=Grad"
@@ -20,15 +21,15 @@ def _root(*lines: str) -> None:
     subprocess.run(["root", "-l", "-b", "-q", *(part for line in lines for part in ("-e", line))], check=True)
 
 
-def _macro(call: str, set_up: str = _SET_UP) -> Callable[[Any], None]:
-    return lambda given: _root(set_up, f".L {_MACROS}", call.format(given))
+def _macro(call: str, set_up: str = _SET_UP, file: Path = _MACROS) -> Callable[[Any], None]:
+    return lambda given: _root(set_up, f".L {file}", call.format(given))
 
 
 def _pyroot() -> Any:
     hepmargin.load_plugin()
     import ROOT
 
-    if not hasattr(ROOT, "FrameWithRReader"):
+    if not hasattr(ROOT, "Train"):
         ROOT.gROOT.LoadMacro(str(_MACROS))
     return ROOT
 
@@ -74,20 +75,18 @@ def _with_exports(size: int) -> str:
     return scan_file(size)
 
 
-def _factory(feature: str, analysis: str, boosting: str = "") -> Row:
+def _factory(feature: str, analysis: str, boosting: str = "", size: int = 3000) -> Row:
     ours, peer = (
         _macro(f'Train("{{}}", "{analysis}", "{method}", "{options}")')
         for method, options in (("KernelSVM", ""), ("BDT", boosting))
     )
-    return Row(feature, "macro", "BDT", 3000, event_file, ours, peer)
+    return Row(feature, "macro", "BDT", size, event_file, ours, peer)
 
 
-_NATIVE, _KERAS = (f'Read("{{}}", "exported/{name}.weights.xml")' for name in ("BFB", "PyKeras"))
+_NATIVE, _KERAS = (f'Read("{{}}", "exported/{name}.weights.xml", 15)' for name in ("BFB", "PyKeras"))
 
 ROWS = [
-    Row(
-        "Start-up", "macro", "TMVA alone", 0, int, lambda _: _root(_SET_UP), lambda _: _root("TMVA::Tools::Instance();")
-    ),
+    Row("Start-up", "macro", "TMVA alone", 0, int, lambda _: _root(_SET_UP), lambda _: _root("(void)TMVA::gTools();")),
     Row(
         "Start-up",
         "PyROOT",
@@ -98,7 +97,7 @@ ROWS = [
         lambda _: __import__("ROOT").TMVA.Reader,
     ),
     _factory("Factory", "Classification"),
-    _factory("Factory, regression", "Regression", _GRADIENT),
+    _factory("Factory, regression", "Regression", _GRADIENT, 1000),
     _factory("Factory, four classes", "Multiclass", _GRADIENT),
     Row(
         "Factory",
@@ -151,8 +150,8 @@ ROWS = [
         "BDT in `RReader`",
         30_000,
         _with_models,
-        _macro(f'FrameWithSvmReader("{{}}", "{_SVM}")'),
-        _macro(f'FrameWithRReader("{{}}", "{_BDT}")'),
+        _macro(f'FrameWithSvmReader("{{}}", "{_SVM}")', file=_FRAMES),
+        _macro(f'FrameWithRReader("{{}}", "{_BDT}")', file=_FRAMES),
     ),
     Row(
         "Reader, `BFB`",

@@ -1,4 +1,4 @@
-"""Wires a saved classifier from stock Keras layers. `pykeras` runs it as: keras_model SAVED TARGET PACKAGE MEASURE."""
+"""Wires a saved classifier from stock Keras layers. It also runs as: keras_model SAVED TARGET PACKAGE MEASURE."""
 
 import importlib
 import sys
@@ -80,6 +80,11 @@ def _doubt(wiring: Wiring, measure: str, logits: Any, members: Any) -> Any:
     return layers.ReLU()(total if measure == "entropy" else layers.Subtract()([total, layers.Add()(own)]))
 
 
-if __name__ == "__main__":
-    saved, target, package, measure = sys.argv[1:]
+def write_model(saved: str, target: str, package: str, measure: str) -> None:
     keras_model(load(saved), importlib.import_module(package), measure).save(target)
+
+
+if __name__ == "__main__":
+    if sys.argv[3] == "keras":  # on JAX. It would import TensorFlow just to see if it is there, which takes seconds
+        sys.modules["tensorflow"] = None  # type: ignore[assignment]
+    write_model(*sys.argv[1:])

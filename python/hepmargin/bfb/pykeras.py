@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -30,13 +31,17 @@ def export(
     require_one_of("backend", backend, _ROUTES)
     if uncertainty is not None:
         require_one_of("uncertainty", uncertainty, ("spread", *MEASURES))
+    from hepmargin.bfb.keras_model import write_model  # which imports the classifier, as that does this module
+
     package, name = _ROUTES[backend]
     if find_spec(package) is None:
         raise MissingDependencyError(f"Export for the {backend} back end needs: pip install {package}")
     model = folder.resolve() / name
     with tempfile.TemporaryDirectory() as saved, atomic_write(model) as scratch:
         save(saved)
-        _build_in_another_process([saved, str(scratch), package, uncertainty or ""], backend)
+        keras = sys.modules.get(package)
+        build = write_model if keras and keras.backend.backend() == backend else partial(_in_another_process, backend)
+        build(saved, str(scratch), package, uncertainty or "")
 
     # The plugin finds the model beside the weight file. The options hold its full path, for a ROOT without the plugin.
     digest = hashlib.md5(model.read_bytes(), usedforsecurity=False).hexdigest()
@@ -57,7 +62,7 @@ def _escaped(path: Path) -> str:
     return re.sub(r"[^A-Za-z0-9/._-]", lambda match: f"\\U{ord(match[0]):08x}", str(path))
 
 
-def _build_in_another_process(arguments: list[str], backend: str) -> None:
+def _in_another_process(backend: str, *arguments: str) -> None:
     """Keras fixes its back end on import, and ROOT cannot be imported after TensorFlow. The caller is spared both."""
     environment = os.environ | {"KERAS_BACKEND": backend, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     environment.pop("TF_USE_LEGACY_KERAS", None)

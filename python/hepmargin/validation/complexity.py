@@ -1,7 +1,6 @@
 """The stratified jackknife: training against validation as a model grows more complex."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,22 +9,8 @@ from numpy.typing import ArrayLike
 from hepmargin.cluster import Client, connected
 from hepmargin.errors import InputError
 from hepmargin.stats.columns import Floats, core, count
+from hepmargin.validation.records import Jackknife
 from hepmargin.validation.task import Fit, Task, with_params
-
-
-@dataclass(frozen=True)
-class Jackknife:
-    """For each value of the parameter: the means over the replicates, and their jackknife errors."""
-
-    parameter: str
-    values: list[Any]
-    merit_name: str
-    train: Floats
-    train_error: Floats
-    validation: Floats
-    validation_error: Floats
-    gap: Floats  # train − validation
-    gap_error: Floats
 
 
 def jackknife(

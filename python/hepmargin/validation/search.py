@@ -14,15 +14,10 @@ from hepmargin.cluster import Client, Workers, connected
 from hepmargin.stats.columns import core, count
 from hepmargin.svm.estimator import KernelMachine
 from hepmargin.validation.folds import Folds, make_splits
+from hepmargin.validation.records import Trial
 from hepmargin.validation.space import Range, Space, as_range, usual_space
 from hepmargin.validation.svm_search import search_svm, tuning_core
 from hepmargin.validation.task import Fit, Task, check_params, with_params
-
-
-@dataclass(frozen=True)
-class Trial:
-    params: dict[str, float]
-    merit: float
 
 
 @dataclass(frozen=True)
