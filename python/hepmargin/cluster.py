@@ -152,7 +152,7 @@ def _connect(scheduler: Scheduler) -> Any:
     try:
         import distributed
     except ImportError as error:
-        raise MissingDependencyError("Work on a cluster needs Dask: pip install 'hepmargin[dask]'") from error
+        raise MissingDependencyError("Work on a cluster needs Dask: pip install 'dask[distributed]'") from error
     if not scheduler.address.strip():  # Dask would start a cluster of its own
         raise InputError("The scheduler's address is empty. Give one such as tcp://HOST:8786.")
     timeout = max(min(scheduler.wait, _CONNECT_SECONDS), 1.0)

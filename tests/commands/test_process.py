@@ -57,7 +57,7 @@ def test_a_command_imports_only_what_it_needs(model, scan):
 def test_a_cluster_without_dask(model):
     run = without("distributed", "svm apply svm.weights.xml events.csv --out o.csv --scheduler nowhere")
     assert run.returncode == 4
-    assert run.stderr == "hepmargin: Work on a cluster needs Dask: pip install 'hepmargin[dask]'\n"
+    assert run.stderr == "hepmargin: Work on a cluster needs Dask: pip install 'dask[distributed]'\n"
 
 
 @pytest.mark.parametrize("ending", ["csv", "parquet", "root"])
