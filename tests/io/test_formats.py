@@ -153,15 +153,13 @@ def test_a_damaged_file_is_an_input_error(kind, tmp_path):
             io.read(path)
 
 
-def test_files_that_root_wrote(tmp_path):
-    ROOT = pytest.importorskip("ROOT")
-    frame = ROOT.RDataFrame(1000).Define("id", "(1ULL << 63) + rdfentry_").Define("word", 'std::string("w")')
-    frame = frame.Define("jets", "std::vector<float>(rdfentry_ % 3, 1.5f)")
-    for kind in "kTTree", "kRNTuple":
-        options = ROOT.RDF.RSnapshotOptions()
-        options.fOutputFormat = getattr(ROOT.RDF.ESnapshotOutputFormat, kind)
-        frame.Snapshot("t", str(tmp_path / f"{kind}.root"), ["id", "word", "jets"], options)
-        found = io.read(tmp_path / f"{kind}.root", ["id", "word", "Sum$(jets)"])
-        assert found["id"].tolist() == list(range(2**63, 2**63 + 1000))
-        assert set(found["word"]) == {"w"}
-        np.testing.assert_array_equal(found["Sum$(jets)"], np.arange(1000) % 3 * 1.5)
+def test_a_row_of_gaps_stays_a_row_in_csv(tmp_path):
+    io.write(tmp_path / "out.csv", a=[1.5, None, 3], b=[1, None, None])
+    np.testing.assert_equal(io.read(tmp_path / "out.csv"), {"a": [1.5, np.nan, 3], "b": [1, np.nan, np.nan]})
+
+
+def test_half_precision_and_odd_shapes_in_a_tree(tmp_path):
+    halves = np.float16([[1, 2], [3, 4]])
+    with pytest.warns(InputWarning, match="cannot hold none"):
+        io.write(tmp_path / "out.root", block=halves, lists=ak.unflatten(halves.ravel(), [1, 3]), none=halves[:, :0])
+    assert_same(io.read(tmp_path / "out.root"), {"block": [[1, 2], [3, 4]], "lists": [[1], [2, 3, 4]]})

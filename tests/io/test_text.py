@@ -191,3 +191,9 @@ def test_damaged_text_is_read_or_refused_but_never_crashes(saved):
             except InputError:
                 outcomes.add("refused")
     assert outcomes == {1, "refused"}
+
+
+def test_the_numbers_that_pandas_gives_unnamed_columns_are_no_row(saved):
+    with pytest.warns(InputWarning, match="line 1 only numbers the columns"):
+        assert as_lists(io.read(io.Files(saved("0,1,2\n" + ROWS), names=list(TRUTH)))) == TRUTH
+    assert io.read(saved("0,1,2\n0,1,3\n0.5,1,2\n"))["c3"].tolist() == [2, 3, 2]

@@ -1,4 +1,5 @@
 import base64
+import contextlib
 import json
 import re
 from xml.etree import ElementTree
@@ -11,7 +12,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import roc_auc_score
 from sklearn.tree import DecisionTreeClassifier
 
-from hepmargin import report, validation
+from hepmargin import io, report, validation
 from hepmargin.errors import InputError
 
 
@@ -98,3 +99,22 @@ def test_files_that_are_not_tmva_output_are_named(tmp_path):
         with pytest.raises(InputError, match=message):
             report.from_tmva(tmp_path / f"{name}.root", tmp_path / "r.html")
     assert not (tmp_path / "r.html").exists()
+
+
+def test_spectators_with_the_names_of_tmvas_own_branches(tmp_path):
+    ROOT = pytest.importorskip("ROOT")
+    X, y, w = sample()
+    with contextlib.chdir(tmp_path), ROOT.TFile.Open("tmva.root", "RECREATE") as output:
+        io.write("in.root", X, names=["a", "b", "c"], y=y, weight=w, LD=-X[:, 0], classID=X[:, 2])
+        with ROOT.TFile.Open("in.root") as source:
+            factory, loader = ROOT.TMVA.Factory("job", output, "Silent"), ROOT.TMVA.DataLoader("data")
+            loader.AddVariable("a"), loader.AddVariable("b")
+            for name in "weight", "classID", "LD", "c":
+                loader.AddSpectator(name)
+            loader.SetInputTrees(source["events"], ROOT.TCut("y"), ROOT.TCut("!y"))
+            loader.PrepareTrainingAndTestTree("", "SplitMode=Alternate")
+            factory.BookMethod(loader, "LD", "LD")
+            factory.TrainAllMethods(), factory.TestAllMethods(), factory.EvaluateAllMethods()
+            expected = factory.GetROCIntegral(loader, "LD")
+    [model] = report.from_tmva(tmp_path / "tmva.root", tmp_path / "r.html").figures["models"]
+    assert (model["name"], model["merit"]["value"]) == ("LD", pytest.approx(expected, abs=1e-3))

@@ -23,6 +23,16 @@ def is_list(kind: DataType) -> bool:
     return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind))
 
 
+def innermost(kind: DataType) -> DataType:
+    """The type of the items, however deep they lie in lists."""
+    return innermost(kind.value_type) if is_list(kind) else kind
+
+
+def is_block(kind: DataType) -> bool:
+    """Whether each row is a number, or numbers in a fixed shape: what `to_numpy` takes."""
+    return is_block(kind.value_type) if pa.types.is_fixed_size_list(kind) else is_number(kind)
+
+
 def numpy_type(kind: DataType) -> np.dtype[Any]:
     if pa.types.is_boolean(kind):
         return np.dtype(bool)

@@ -12,6 +12,10 @@ from hepmargin.errors import InputError
 from hepmargin.io.arrow import Array, from_numpy, is_number, is_text, matches, to_numpy
 from hepmargin.io.notation import Notation
 
+# Keys of a field's metadata.
+COUNTER = b"counter"  # the branch that holds the length of each list
+FAULTY = b"faulty"  # text that is mostly numbers
+
 _ROWS = (256, 2**17)
 
 

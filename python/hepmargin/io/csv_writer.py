@@ -79,4 +79,7 @@ def _joined(*parts: Any, separator: str = "") -> Array:
 
 
 def _lines(columns: Sequence[Array]) -> Any:
-    return joined_bytes(_joined(*columns[:-1], _joined(columns[-1], literal("\n")), separator=","))
+    lines = _joined(*columns[:-1], _joined(columns[-1], literal("\n")), separator=",")
+    if all(column.null_count for column in columns):  # a row of nothing but gaps would be read as no row
+        lines = pc.replace_substring_regex(lines, r"^(,*\n)$", r"NA\1")
+    return joined_bytes(lines)

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from hepmargin.errors import InputError
-from hepmargin.io.arrow import is_list, is_number, is_text, literal, to_numpy
+from hepmargin.io.arrow import innermost, is_list, is_number, is_text, literal, to_numpy
 from hepmargin.io.chunk import Chunk
-from hepmargin.io.functions import CONSTANTS, FUNCTIONS, item
+from hepmargin.io.functions import CONSTANTS, FUNCTIONS, is_lists, item
 from hepmargin.io.syntax import Step, parse
 from hepmargin.names import find_name, suggestion
 
@@ -81,13 +81,13 @@ class Expression:
                     operands = [stack.pop() for _ in range(step.operands)][::-1]
                     stack.append(self._call(str(step.value), operands, chunk))
                 elif step.kind == "index":
-                    if not hasattr(lists := self._numbers(stack.pop(), chunk), "layout"):
+                    if not is_lists(lists := self._numbers(stack.pop(), chunk)):
                         raise InputError(f"In {self.text!r}, [{step.value}] follows a number, not a list.")
                     stack.append(item(lists, int(step.value)))
                 else:
                     stack.append(_Column(str(step.value)) if step.kind == "name" else step.value)
             result = self._numbers(stack.pop(), chunk)
-        if hasattr(result, "layout"):
+        if is_lists(result):
             raise InputError(f"{self.text!r} is a list in each row. Pick an item with [0], or use Sum$ or Max$.")
         return np.broadcast_to(result, len(chunk))
 
@@ -111,10 +111,7 @@ class Expression:
         if not isinstance(value, _Column):
             return value
         array = chunk.columns[value.name]
-        kind = array.type
-        while is_list(kind):
-            kind = kind.value_type
-        if kind == array.type or not is_number(kind):
+        if not is_list(array.type) or not is_number(innermost(array.type)):
             return chunk.numbers(value.name)
         import awkward as ak
 

@@ -9,12 +9,12 @@ import numpy as np
 type Function = Callable[..., Any]
 
 
-def _is_lists(value: Any) -> bool:
+def is_lists(value: Any) -> bool:
     return hasattr(value, "layout")
 
 
 def _cast(value: Any, kind: type) -> Any:
-    if _is_lists(value):
+    if is_lists(value):
         import awkward as ak
 
         return ak.values_astype(value, kind)
@@ -59,7 +59,7 @@ def is_true(value: Any) -> Any:
 
 def _reduction(name: str, **options: Any) -> Function:
     def reduce(value: Any) -> Any:
-        if not _is_lists(value):
+        if not is_lists(value):
             return np.ones_like(value) if name == "count" else value
         import awkward as ak
 

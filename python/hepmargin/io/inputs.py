@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from hepmargin.errors import InputError
 from hepmargin.io.arrow import DataType, is_list, is_number, is_text, numpy_type
-from hepmargin.io.chunk import Chunk, Source
+from hepmargin.io.chunk import COUNTER, Chunk, Source
 from hepmargin.io.expression import Expression, MissingColumn
 from hepmargin.io.functions import is_true
 from hepmargin.io.layout import SEPARATORS
@@ -178,7 +178,10 @@ class Table:
                 kind = wider
             kind = pa.float64() if pa.types.is_null(kind) else kind
             gaps = any(one.nullable and not pa.types.is_null(one.type) for one in fields)
-            found.append(pa.field(name, kind, gaps, fields[0].metadata))
+            metadata = {key: value for one in fields for key, value in (one.metadata or {}).items()}
+            if len({(one.metadata or {}).get(COUNTER) for one in fields}) > 1:
+                del metadata[COUNTER]
+            found.append(pa.field(name, kind, gaps, metadata))
         return found
 
     def note_extra_columns(self) -> None:
@@ -243,8 +246,9 @@ class Table:
                 f"{path} has no column {name}: no header line names its {len(source.fields)} columns, so they are "
                 f"called c1, c2 and so on. Name them with --names A,B,...{remedy} {' '.join(source.notes)}".rstrip()
             )
+        notes = "".join(f" {note}" for note in source.notes)
         return InputError(
-            f"{path} has no column {name}.{suggestion(name, spare)} It has {listed(source.fields)}.{remedy}"
+            f"{path} has no column {name}.{suggestion(name, spare)} It has {listed(source.fields)}.{remedy}{notes}"
         )
 
 

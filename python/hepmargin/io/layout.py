@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from hepmargin.errors import InputError
@@ -77,6 +77,10 @@ def _split(index: int, text: str, separator: str) -> _Line:
 def _attempt(lines: Sequence[str], indices: Sequence[int], separator: str) -> tuple[tuple[float, ...], Layout]:
     """The layout with this separator, after a rank of how well it fits."""
     split = [_split(index, lines[index], separator) for index in indices]
+    if _numbers_the_columns(split):
+        rank, found = _attempt(lines, indices[1:], separator)
+        note = f"line {indices[0] + 1} only numbers the columns, as pandas does, and is left out."
+        return rank, replace(found, notes=(note, *found.notes))
     numeric = [line for line in split if line.numeric]
     if not numeric:
         only = max(split, key=lambda line: line.filled)
@@ -111,6 +115,17 @@ def _attempt(lines: Sequence[str], indices: Sequence[int], separator: str) -> tu
     covered = sum(len(line.cells[k]) + 1 for line in rows for k in line.numeric)  # "1,5" counts as "1" and "5" do
     rank = (1, named, covered, sum(len(line.numeric) for line in rows))
     return rank, Layout(separator, names, start, lines[top] if header else "", notes[:3])
+
+
+def _numbers_the_columns(lines: Sequence[_Line]) -> bool:
+    """Whether the first line is 0,1,2,... above rows that are never all whole numbers."""
+    numbers = lines[0].cells[lines[0].cells[:1] == [""] :]
+    return (
+        len(numbers) > 2
+        and numbers == [str(k) for k in range(len(numbers))]
+        and len(lines) > 1
+        and not any(all(cell.lstrip("-").isdecimal() for cell in line.cells) for line in lines[1:])
+    )
 
 
 def _may_be_row(line: _Line, columns: set[int]) -> bool:

@@ -8,14 +8,15 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import awkward as ak
 import numpy as np
 import pyarrow as pa
 import uproot
 
-from hepmargin.errors import HepMarginError, InputError, OutputError
-from hepmargin.io.arrow import Array, from_numpy
-from hepmargin.io.chunk import Chunk, flattened, rows_per_chunk
+from hepmargin.errors import InputError, OutputError
+from hepmargin.io import root_file
+from hepmargin.io.arrow import Array
+from hepmargin.io.branches import counter_names, named_branches, no_entries, read_entries
+from hepmargin.io.chunk import COUNTER, Chunk, flattened, rows_per_chunk
 from hepmargin.names import listed, suggestion
 from hepmargin.threads import allowed_cores, ordered_map
 
@@ -29,27 +30,29 @@ class RootSource:
         self.notes: list[str] = []
         self.fields: dict[str, pa.Field] = {}
         self._parents: dict[str, str] = {}
-        unread = []
+        unread, short = [], []
         with self._opened() as table:
-            for parent, branch in _branches(table).items():
+            branches = named_branches(table)
+            counters = counter_names(branches)
+            for parent, branch in branches.items():
+                if isinstance(branch, uproot.TBranch) and branch.num_entries < table.num_entries:
+                    short.append(parent)
+                    continue
                 try:
-                    columns = flattened(parent, _read(branch, 0, 0))
+                    columns = flattened(parent, no_entries(branch))
                 except Exception:  # uproot has no one error for a class that it cannot interpret
                     unread.append(parent)
                     continue
-                counter = getattr(branch, "count_branch", None)
-                metadata = None if counter is None else {"counter": counter.name}
+                metadata = {COUNTER: counters[parent]} if parent in counters else None
                 for name, array in columns.items():
                     self.fields[name] = pa.field(name, array.type, nullable=False, metadata=metadata)
                     self._parents[name] = parent
-        if unread:
-            self.notes.append(
-                f"{path}: these branches hold objects that cannot be read, and are left out: {listed(unread)}."
-            )
+        for names, fault in (unread, "hold objects that cannot be read"), (short, "have fewer entries than the tree"):
+            self.notes += [f"{path}: these branches {fault}, and are left out: {listed(names)}."] * bool(names)
 
     def pieces(self, columns: Sequence[str], chunk_bytes: int) -> Iterator[Callable[[], Chunk]]:
         with self._opened() as table:
-            total, known = table.num_entries, _branches(table)
+            total, known = table.num_entries, named_branches(table)
             branches = {parent: known[parent] for parent in map(self._parents.get, columns) if parent}
             row_bytes = max(_stored_bytes(table, branches) / max(total, 1), 8 * len(columns))
             size = rows_per_chunk(chunk_bytes, row_bytes)
@@ -66,16 +69,9 @@ class RootSource:
 
     @contextmanager
     def _opened(self) -> Iterator[Any]:
-        try:
-            # A memory map would count the whole file as the process's memory.
-            with self._path.open("rb") as raw, uproot.open(raw, array_cache=None, object_cache=None) as file:
-                self.tree = self._chosen(file)
-                yield file[self.tree]
-        except (HepMarginError, MemoryError):
-            raise
-        except Exception as error:  # a damaged file fails wherever uproot or a decompressor first meets the damage
-            reason = " ".join(str(error).split())[:200] or type(error).__name__
-            raise InputError(f"{self._path} is damaged or unfinished: {reason}") from error
+        with root_file.opened(self._path) as file:
+            self.tree = self._chosen(file)
+            yield file[self.tree]
 
     def _chosen(self, file: Any) -> str:
         trees = [name for name, kind in file.classnames(cycle=False).items() if kind in _TABLES]
@@ -89,29 +85,6 @@ class RootSource:
         if len(trees) > 1:
             raise InputError(f"{self._path} holds the trees {listed(trees)}. Name one, as in {self._path}:{trees[0]}.")
         return trees[0]
-
-
-def _branches(table: Any) -> dict[str, Any]:
-    """An RNTuple's top fields, or the branches of a TTree that have no branches of their own."""
-    if not isinstance(table, uproot.TTree):
-        return {field.name: field for field in table.fields if not field.name.startswith("_collection")}
-    found: dict[str, Any] = {}
-    for path, branch in table.iteritems(recursive=True):
-        if not branch.branches:
-            found[path.replace("/", ".") if branch.name in found else branch.name] = branch
-    return found
-
-
-def _read(branch: Any, start: int, stop: int) -> Array:
-    kind = getattr(branch, "interpretation", None)
-    if isinstance(kind, uproot.AsDtype) and not kind.to_dtype.names:
-        if start == stop:
-            return from_numpy(np.empty(0, kind.to_dtype))
-        return from_numpy(branch.array(entry_start=start, entry_stop=stop, library="np"))
-    values = ak.to_packed(branch.array(entry_start=start, entry_stop=stop))
-    if isinstance(values.layout, ak.contents.NumpyArray):
-        return from_numpy(values.layout.data)
-    return ak.to_arrow(values, extensionarray=False, string_to32=True)
 
 
 def _stored_bytes(table: Any, branches: dict[str, Any]) -> int:
@@ -132,7 +105,7 @@ def _spans(table: Any, branches: dict[str, Any], size: int) -> Iterator[tuple[in
 
 
 def _in_memory(branches: Sequence[Any], start: int, stop: int, size: int) -> Iterator[tuple[int, list[Array]]]:
-    arrays = list(ordered_map(partial(_read, start=start, stop=stop), branches, min(allowed_cores(), 8)))
+    arrays = list(ordered_map(partial(read_entries, start=start, stop=stop), branches, min(allowed_cores(), 8)))
     for first in range(start, max(stop, start + 1), size):
         yield first, [array.slice(first - start, size) for array in arrays]
 
@@ -143,7 +116,7 @@ def _through_disk(branches: Sequence[Any], start: int, stop: int, size: int) -> 
     with tempfile.TemporaryFile() as scratch:
 
         def stored(branch: Any) -> tuple[Any, list[tuple[int, int]]]:
-            batch = pa.RecordBatch.from_arrays([_read(branch, start, stop)], ["values"])
+            batch = pa.RecordBatch.from_arrays([read_entries(branch, start, stop)], ["values"])
             try:
                 parts = (batch.slice(first - start, size).serialize() for first in firsts)
                 return batch.schema, [(scratch.tell(), scratch.write(part)) for part in parts]

@@ -11,8 +11,8 @@ import pyarrow as pa
 import uproot
 
 from hepmargin.errors import InputError
-from hepmargin.io.arrow import Array, is_list, is_number, is_text, literal, to_numpy
-from hepmargin.io.chunk import Chunk
+from hepmargin.io.arrow import Array, innermost, is_block, is_list, is_number, is_text, literal, to_numpy
+from hepmargin.io.chunk import COUNTER, Chunk
 
 
 class RootWriter:
@@ -34,13 +34,13 @@ class RootWriter:
             if values is None:
                 self.notes.append(f"A TTree cannot hold {field.name} ({field.type}), so it is left out. Parquet can.")
                 continue
-            name = re.sub(r"[\[\]/:]+", "_", field.name.rstrip("]"))  # these spell a branch's shape and type
+            name = re.sub(r"[\[\]/:]+", "_", field.name.rstrip("]")) or "_"  # these spell a branch's shape and type
             while name in branches or (name != field.name and name in chunk.columns):
                 name += "_"
             if name != field.name:
                 self.notes.append(f"ROOT does not allow the branch name {field.name}, so it is written as {name}.")
             branches[name] = values
-            if counter := (field.metadata or {}).get(b"counter"):
+            if counter := (field.metadata or {}).get(COUNTER):
                 self._counters[name] = counter.decode()
         return branches
 
@@ -65,20 +65,15 @@ class RootWriter:
         return counter
 
     def _values(self, field: pa.Field, array: Array) -> Any:
-        kind = array.type
-        while pa.types.is_fixed_size_list(kind):
-            kind = kind.value_type
-        if is_number(kind):
-            if pa.types.is_float16(array.type):
-                return to_numpy(array).astype(np.float32)
-            if pa.types.is_floating(kind) or not (field.nullable or array.null_count):
-                return to_numpy(array)
+        items = innermost(array.type)
+        if is_block(array.type):
+            if pa.types.is_floating(items) or not (field.nullable or array.null_count):
+                return values if all((values := _branch_numbers(array)).shape[1:]) else None
             return self._with_gaps(field, array)
         if is_list(array.type) and is_number(array.type.value_type):
             lengths = np.nan_to_num(to_numpy(array.value_lengths())).astype(np.int64)
-            items = array.flatten()
-            if pa.types.is_floating(items.type) or not items.null_count:
-                return ak.unflatten(to_numpy(items), lengths)
+            if not (flat := array.flatten()).null_count or pa.types.is_floating(items):
+                return ak.unflatten(_branch_numbers(flat), lengths)
         if is_text(array.type) or pa.types.is_temporal(array.type) or pa.types.is_decimal(array.type):
             text = array.cast(pa.string()).fill_null(literal(""))
             return ak.drop_none(ak.from_arrow(text))
@@ -92,6 +87,11 @@ class RootWriter:
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
             pass
         raise InputError(f"A TTree cannot hold the gaps in {field.name}. Write Parquet, or leave it out with --keep.")
+
+
+def _branch_numbers(array: Array) -> Any:
+    values = to_numpy(array)
+    return values.astype(np.float32) if values.dtype == np.float16 else values
 
 
 def _branch_type(values: Any) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from hepmargin.errors import InputError, InputWarning
-from hepmargin.io.arrow import Array, from_numpy, is_list, is_number, is_text, to_numpy
+from hepmargin.io.arrow import Array, from_numpy, is_block, is_list, is_text, to_numpy
 from hepmargin.io.chunk import Chunk, flattened
 from hepmargin.io.expression import Expression
 from hepmargin.io.inputs import Inputs, PathName, Table, conformed
@@ -57,14 +57,14 @@ def read(inputs: Inputs, columns: Sequence[str] | None = None) -> Columns:
     """
     selection = _Selection(inputs, columns)
     chunks = selection.table.with_uniform_types(selection.plain, lambda: list(selection.chunks()))
-    return {name: _values([chunk.pop(name) for chunk in chunks]) for name in list(chunks[0])}
+    return {name: _values(name, [chunk.pop(name) for chunk in chunks]) for name in list(chunks[0])}
 
 
 def iterate(inputs: Inputs, columns: Sequence[str] | None = None) -> Iterator[Columns]:
     """What `read` gives, a chunk at a time."""
     selection = _Selection(inputs, columns)
     selection.table.settle_types(selection.plain)
-    return ({name: _values([array]) for name, array in chunk.items()} for chunk in selection.chunks())
+    return ({name: _values(name, [array]) for name, array in chunk.items()} for chunk in selection.chunks())
 
 
 def write(path: PathName, *tables: Any, names: Sequence[str] | None = None, **columns: Any) -> None:
@@ -95,15 +95,15 @@ def write(path: PathName, *tables: Any, names: Sequence[str] | None = None, **co
     warn_of(writer.notes)
 
 
-def _values(parts: Sequence[Array]) -> Any:
+def _values(name: str, parts: Sequence[Array]) -> Any:
     array = pa.concat_arrays([part.cast(pa.large_string()) if is_text(part.type) else part for part in parts])
-    kind = array.type
-    while pa.types.is_fixed_size_list(kind):
-        kind = kind.value_type
-    if is_number(kind):
+    if is_block(array.type):
         return np.require(to_numpy(array), requirements="W")
     if not is_list(array.type):
-        return array.to_numpy(zero_copy_only=False)
+        try:
+            return array.to_numpy(zero_copy_only=False)
+        except pa.ArrowException as error:
+            raise InputError(f"The column {name} is not UTF-8 text. Name the columns to read without it.") from error
     import awkward as ak
 
     return ak.from_arrow(array)

@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from hepmargin.errors import InputError
 from hepmargin.io import layout
 from hepmargin.io.arrow import Array, from_numpy, joined_bytes, matches, strings
-from hepmargin.io.chunk import Chunk
+from hepmargin.io.chunk import FAULTY, Chunk
 from hepmargin.io.notation import Notation
 
 MAX_ROW_CHARACTERS = 2**20
@@ -67,7 +67,7 @@ class TextSource:
             return pa.field(name, pa.null())
         kind = self._notation.typed(cells)[0].type
         faulty = pa.types.is_string(kind) and self._notation.is_faulty(cells)
-        return pa.field(name, kind, nullable=False, metadata={"faulty numbers": ""} if faulty else None)
+        return pa.field(name, kind, nullable=False, metadata={FAULTY: ""} if faulty else None)
 
     def _column_names(self, given: Sequence[str] | None, cells: Sequence[Array]) -> list[str]:
         """A separator at the end of each row makes a column with no name and no values, which is left out."""

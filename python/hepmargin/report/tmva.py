@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import uproot
 
 from hepmargin.errors import InputError, ModelFileError
+from hepmargin.io import root_file
 from hepmargin.report.content import Material, Scores, Search, describe
 from hepmargin.report.page import Report, write
 from hepmargin.stats.columns import Floats
@@ -25,7 +25,12 @@ _LEAKED = (
 def _columns(tree: Any) -> dict[str, Any]:
     if int(tree.aliases.get("hepmargin_format", 0)) > _TREE_FORMAT:
         raise ModelFileError(f"The tree {tree.name} was written by a later release. Update hepmargin.")
-    return {branch.name: branch.array(library="np") for branch in tree.branches}
+    # A spectator may have the name of the class's branches, which come before it, or of the weight or a method.
+    names = [branch.name for branch in tree.branches]
+    for k, name in enumerate(list(names)):
+        if name in (names[:k] if name in ("classID", "className") else names[k + 1 :]):
+            names[k] = f"{name} (input)"
+    return {name: branch.array(library="np") for name, branch in zip(names, tree.branches, strict=True)}
 
 
 def _paths(folder: Any, name: str) -> list[str]:
@@ -158,20 +163,11 @@ def from_tmva(
     """Report on every method in a TMVA output file. `dataset` is the DataLoader's name, if the file has several."""
     if not Path(file).is_file():
         raise InputError(f"There is no file {file}.")
-    try:
-        with open(file, "rb") as stream, uproot.open(stream) as opened:
-            found = [key.rpartition("/")[0] for key in _paths(opened, "TestTree")]
-            chosen = [name for name in found if dataset in (None, name)]
-            if len(chosen) != 1:
-                has = (
-                    f"the data sets {found}: name one with dataset="
-                    if found
-                    else "no TestTree: give TMVA's output file"
-                )
-                raise InputError(f"{file} has {has}.")
-            material = _material(opened[chosen[0]] if chosen[0] else opened, title or Path(file).name)
-    except (InputError, ModelFileError):
-        raise
-    except (OSError, ValueError, KeyError, uproot.deserialization.DeserializationError) as error:
-        raise InputError(f"{file} cannot be read as a TMVA output file: {error}") from error
+    with root_file.opened(Path(file)) as opened:
+        found = [key.rpartition("/")[0] for key in _paths(opened, "TestTree")]
+        if not found:
+            raise InputError(f"{file} has no TestTree: give TMVA's output file.")
+        if len(chosen := [name for name in found if dataset in (None, name)]) != 1:
+            raise InputError(f"{file} has the data sets {found}: name one with dataset=.")
+        material = _material(opened[chosen[0]] if chosen[0] else opened, title or Path(file).name)
     return write(describe(material, confidence), path)

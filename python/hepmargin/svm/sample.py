@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from hepmargin.errors import InputError
 from hepmargin.io.arrow import is_number, is_text, to_numpy
-from hepmargin.io.chunk import Chunk
+from hepmargin.io.chunk import FAULTY, Chunk
 from hepmargin.io.expression import Expression
 from hepmargin.io.extension import Matrix
 from hepmargin.io.inputs import Inputs, Table, matrix
 from hepmargin.names import folded, listed, suggestion
+from hepmargin.stats.columns import id_column
 from hepmargin.svm.application import infinite_value
-from hepmargin.validation.folds import id_column
 
 # What a column's name says that it is, in small letters and without separators.
 _NOT_VARIABLES = {
@@ -119,7 +119,7 @@ def _candidates(
             left_out[name] = role or "not in every file"
             continue
         [column] = table.fields([name])
-        if is_number(kind := column.type) or b"faulty numbers" in (column.metadata or {}):
+        if is_number(kind := column.type) or FAULTY in (column.metadata or {}):
             found.append(name)  # reading it will name a faulty cell
         elif pa.types.is_fixed_size_list(kind) and is_number(kind.value_type):
             found += [f"{name}[{k}]" for k in range(kind.list_size)]

@@ -1,0 +1,81 @@
+"""The branches of a TTree, or the fields of an RNTuple, as Arrow arrays."""
+
+from collections import Counter
+from typing import Any
+
+import awkward as ak
+import numpy as np
+import pyarrow as pa
+import uproot
+
+from hepmargin.io.arrow import Array, from_numpy, innermost
+
+
+def named_branches(table: Any) -> dict[str, Any]:
+    """An RNTuple's top fields, or the branches of a TTree that have no branches of their own.
+
+    Members of several objects may share a name, and then start with their object's. Of whole branches that share one,
+    the first counts, as in ROOT.
+    """
+    if not isinstance(table, uproot.TTree):
+        return {field.name: field for field in table.fields if not field.name.startswith("_collection")}
+    ends = [(top, end) for top in table.branches for end in (top, *top.itervalues(recursive=True)) if not end.branches]
+    counts = Counter(end.name for _, end in ends)
+    found: dict[str, Any] = {}
+    for top, end in ends:
+        shared = counts[end.name] > 1 and end is not top
+        found.setdefault(f"{top.name.rstrip('.')}.{end.name}" if shared else end.name, end)
+    return found
+
+
+def counter_names(branches: dict[str, Any]) -> dict[str, str]:
+    """For each branch of lists, the name of the leaf that counts its items, unless that name also means another.
+
+    uproot's `count_branch` will not do: for a TClonesArray it is one of the lists.
+    """
+    leaves = {name: branch.count_leaf for name, branch in branches.items() if isinstance(branch, uproot.TBranch)}
+    meanings = {name: branches[name].member("fLeaves") for name in leaves}
+    return {
+        name: leaf.member("fName")
+        for name, leaf in leaves.items()
+        if leaf is not None and [*map(id, meanings.setdefault(leaf.member("fName"), [leaf]))] == [id(leaf)]
+    }
+
+
+def read_entries(branch: Any, start: int, stop: int) -> Array:
+    kind = getattr(branch, "interpretation", None)
+    if isinstance(kind, uproot.AsDtype) and not kind.to_dtype.names:
+        if start == stop:
+            return from_numpy(np.empty(0, kind.to_dtype))
+        return from_numpy(branch.array(entry_start=start, entry_stop=stop, library="np"))
+    if isinstance(kind, uproot.AsStrings) and _has_character_leaf(branch):
+        values = _characters(branch, start, stop)
+    else:
+        values = branch.array(entry_start=start, entry_stop=stop)
+    values = ak.to_packed(values)
+    if isinstance(values.layout, ak.contents.NumpyArray):
+        return from_numpy(values.layout.data)
+    return ak.to_arrow(values, extensionarray=False, string_to32=True)
+
+
+def no_entries(branch: Any) -> Array:
+    """An empty array of the branch's type. Only with an entry does uproot leave out the bookkeeping of objects."""
+    empty = read_entries(branch, 0, 0)
+    has_objects = isinstance(branch, uproot.TBranch) and pa.types.is_struct(innermost(empty.type))
+    return read_entries(branch, 0, 1)[:0] if has_objects and branch.num_entries else empty
+
+
+def _has_character_leaf(branch: Any) -> bool:
+    return branch.member("fEntryOffsetLen") > 0 and [leaf.classname for leaf in branch.member("fLeaves")] == ["TLeafC"]
+
+
+def _characters(branch: Any, start: int, stop: int) -> Any:
+    """A `name/C` leaf. ROOT stores no length for an empty text, after which uproot's own reading loses its place."""
+    as_bytes = uproot.AsJagged(uproot.AsDtype(np.uint8))
+    stored = ak.to_packed(branch.array(as_bytes, entry_start=start, entry_stop=stop))
+    first = ak.to_numpy(ak.fill_none(ak.firsts(stored), 0))
+    offsets = np.asarray(stored.layout.offsets, np.int64)
+    starts = np.minimum(offsets[:-1] + np.where(first == 255, 5, 1), offsets[1:])  # past the length
+    letters = ak.contents.NumpyArray(stored.layout.content.data, parameters={"__array__": "char"})
+    ends = ak.index.Index64(starts), ak.index.Index64(offsets[1:])
+    return ak.Array(ak.contents.ListArray(*ends, letters, parameters={"__array__": "string"}))
