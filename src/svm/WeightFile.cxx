@@ -45,6 +45,26 @@ void WriteOptions(Node node, const Options &options)
    }
 }
 
+/// What TMVA::Reader::AddVariable makes of a name, and must find in the file: no "label :=", and no blanks.
+std::string AsExpression(std::string name)
+{
+   std::erase_if(name, [](unsigned char c) { return c <= ' '; });
+   const std::size_t sign = name.find(":=");
+   return sign == name.npos ? name : name.substr(sign + 2);
+}
+
+/// A column's name keeps its blanks in the title, if the file was made here.
+std::vector<std::string> ColumnNames(Node root, const std::string &kind)
+{
+   const bool ours = Info(root, "Creator") == "hepmargin";
+   std::vector<std::string> names;
+   for (const Node node : root.child((kind + 's').c_str()).children(kind.c_str())) {
+      const std::string expression = Attribute(node, "Expression"), title = node.attribute("Title").value();
+      names.push_back(ours && title.find(":=") == title.npos && AsExpression(title) == expression ? title : expression);
+   }
+   return names;
+}
+
 /// `kind` is Variable or Target, and `count` and `index` are TMVA's attribute names for it.
 void AppendColumns(Node root, const std::string &kind, const char *count, const char *index,
                    const std::vector<std::string> &names)
@@ -54,8 +74,9 @@ void AppendColumns(Node root, const std::string &kind, const char *count, const 
    for (std::size_t k = 0; k < names.size(); ++k) {
       const Node node = list.append_child(kind.c_str());
       Set(node, index, k);
-      for (const char *attribute : {"Expression", "Label", "Title"})
-         Set(node, attribute, names[k]);
+      Set(node, "Expression", AsExpression(names[k]));
+      Set(node, "Label", AsExpression(names[k]));
+      Set(node, "Title", names[k]);
       std::string internal = names[k];
       std::ranges::replace_if(internal, [](unsigned char c) { return !std::isalnum(c); }, '_');
       Set(node, "Unit", "");
@@ -109,8 +130,7 @@ WeightFile FromRoot(Node root)
    if (type != "KernelSVM" && type != "SVM")
       throw ModelFileError("The weight file holds the method ", type, ", not KernelSVM or SVM.");
 
-   const auto variables = AttributeOfEach(Child(root, "Variables"), "Variable", "Expression");
-   const auto targets = AttributeOfEach(root.child("Targets"), "Target", "Expression");
+   const auto variables = ColumnNames(root, "Variable"), targets = ColumnNames(root, "Target");
    auto classes = AttributeOfEach(root.child("Classes"), "Class", "Name");
    Options options = ReadOptions(Child(root, "Options"));
    std::vector<std::string> warnings;

@@ -219,3 +219,12 @@ def test_nan_means_missing():
     method = reader.BookMVA("svm", str(weights))
     for slots[:], response in zip(events, expected, strict=False):
         assert reader.EvaluateMVA(method) == pytest.approx(response, abs=1e-5)
+
+
+@pytest.mark.parametrize("names", [["jet pt", "m [GeV]"], ["a < b && 'c' */", "τ"], ["m := x + y", "z"]])
+def test_the_reader_books_a_model_from_python_by_the_names_of_its_columns(names):
+    events = EVENTS[:, :2].astype(np.float32)
+    model = svm.SVC().fit(dict(zip(names, events.T, strict=True)), LABELS)
+    model.save("named.xml")
+    np.testing.assert_allclose(read("named.xml", events[:9], names), model.predict_proba(events[:9])[:, 1], atol=1e-7)
+    assert list(svm.load("named.xml").feature_names_in_) == [name.replace("m := x + y", "x+y") for name in names]
