@@ -2,9 +2,10 @@
 
 import os
 import secrets
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hepmargin.errors import InputError, OutputError
@@ -16,10 +17,12 @@ _unfinished: set[Path] = set()
 def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a scratch path to write to, which replaces `path` if the block ends without an error.
 
-    The scratch path has the same ending, for libraries that choose a format by it. Missing folders are made.
+    The scratch path has the same ending, for libraries that choose a format by it. Missing folders are made. As with
+    a plain write, a link is followed and a file keeps its permissions.
     """
-    target = Path(path)
-    scratch = target.parent / f".{secrets.token_hex(6)}.{target.name[-100:]}"
+    _require_plain(path)
+    target = Path(os.path.realpath(path))
+    scratch = target.parent / f".{secrets.token_hex(6)}.{Path(path).name[-50:]}"
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         _unfinished.add(scratch)
@@ -27,12 +30,14 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
             yield scratch
             with scratch.open("rb") as written:
                 os.fsync(written.fileno())
+            with suppress(OSError):  # there is no earlier file, or the file system has no permissions
+                shutil.copymode(target, scratch)
             scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
             _unfinished.discard(scratch)
     except OSError as error:
-        raise OutputError(f"Cannot write {target}: {error.strerror or error}.") from error
+        raise OutputError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
 def remove_unfinished() -> None:
@@ -49,8 +54,12 @@ def require_new(outputs: Iterable[str | os.PathLike[str]], inputs: Iterable[str 
         found = output.stat()
         if (found.st_dev, found.st_ino) in known:
             raise InputError(f"Writing {output} would replace an input. Give the output another name.")
-        if not output.is_file():
-            raise InputError(f"The output {output} exists, and is not a plain file. Give it another name.")
+        _require_plain(output)
+
+
+def _require_plain(output: str | os.PathLike[str]) -> None:
+    if os.path.exists(output) and not os.path.isfile(output):
+        raise InputError(f"Cannot write {output}: it exists, and is not a plain file. Give another name.")
 
 
 def make_folder(path: str | os.PathLike[str]) -> None:

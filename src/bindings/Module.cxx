@@ -21,6 +21,8 @@ void Translate(const std::exception_ptr &thrown, void *)
 {
    try {
       std::rethrow_exception(thrown);
+   } catch (const HepMargin::OutputError &error) {
+      Raise("OutputError", error);
    } catch (const HepMargin::InputError &error) {
       Raise("InputError", error);
    } catch (const HepMargin::ModelFileError &error) {

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <random>
 
 #include <unistd.h>
@@ -14,17 +15,26 @@ namespace HepMargin {
 
 void WriteAtomically(const std::string &path, std::string_view text)
 {
-   const std::string draft = Text(path, '.', std::random_device()(), ".tmp");
+   namespace fs = std::filesystem;
+   std::error_code ignored; // writing fails too, and names the cause
+   const fs::file_status earlier = fs::status(path, ignored);
+   if (fs::exists(earlier) && !fs::is_regular_file(earlier))
+      throw OutputError("Cannot write ", path, ": it exists, and is not a plain file. Give another name.");
+   const fs::path target = fs::exists(earlier) ? fs::canonical(path, ignored) : fs::path(path);
+   fs::create_directories(target.parent_path(), ignored);
+   const fs::path draft = target.parent_path() / Text('.', std::random_device()(), ".tmp");
    std::FILE *file = std::fopen(draft.c_str(), "wbx");
    bool written = file && std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0 &&
                   fsync(fileno(file)) == 0;
    if (file)
       written = std::fclose(file) == 0 && written;
-   if (written && std::rename(draft.c_str(), path.c_str()) == 0)
+   if (written && fs::exists(earlier))
+      fs::permissions(draft, earlier.permissions(), ignored);
+   if (written && std::rename(draft.c_str(), target.c_str()) == 0)
       return;
    const std::string reason = std::strerror(errno);
    std::remove(draft.c_str());
-   throw Error("Cannot write ", path, ": ", reason, ".");
+   throw OutputError("Cannot write ", path, ": ", reason, ".");
 }
 
 void CheckXmlFile(const std::string &path)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <locale>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -11,6 +12,7 @@ template <class... Parts>
 std::string Text(const Parts &...parts)
 {
    std::ostringstream text;
+   text.imbue(std::locale::classic()); // the program's own may put commas into numbers
    (text << ... << parts);
    return text.str();
 }
@@ -28,6 +30,12 @@ public:
 class InputError : public Error {
 public:
    using Error::Error;
+};
+
+/// A file that cannot be written.
+class OutputError : public InputError {
+public:
+   using InputError::InputError;
 };
 
 /// A model file that is missing, damaged, or written by a later version.
