@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 
 def allowed_cores() -> int:
-    """The cores of the process's CPU affinity, capped by OMP_NUM_THREADS as in the C++ core."""
+    """The cores of the process's CPU affinity, capped by OMP_NUM_THREADS."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     limit = os.environ.get("OMP_NUM_THREADS", "")
     return min(cores, int(limit) or cores) if limit.isdecimal() else cores

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 #include <exception>
+#include <fstream>
+#include <limits>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -41,12 +44,26 @@ void Await(const std::atomic<int> &counter, Ready ready)
 
 } // namespace
 
+unsigned CoresOfQuota(const std::string &controlGroups)
+{
+   // Version 2 has "quota period" or "max period" in one file. Version 1 has two files, and −1 for no quota.
+   double quota = 0, period = 0;
+   if (!(std::ifstream(controlGroups + "/cpu.max") >> quota >> period)) {
+      std::ifstream(controlGroups + "/cpu/cpu.cfs_quota_us") >> quota;
+      std::ifstream(controlGroups + "/cpu/cpu.cfs_period_us") >> period;
+   }
+   constexpr unsigned kAny = std::numeric_limits<unsigned>::max();
+   return quota > 0 && period > 0 ? std::min<double>(std::ceil(quota / period), kAny) : kAny;
+}
+
 unsigned AllowedThreads()
 {
    unsigned threads = std::thread::hardware_concurrency();
 #ifdef __linux__
    if (cpu_set_t cores; sched_getaffinity(0, sizeof cores, &cores) == 0)
       threads = CPU_COUNT(&cores);
+   static const unsigned quota = CoresOfQuota("/sys/fs/cgroup");
+   threads = std::min(threads, quota);
 #endif
    if (const char *cap = std::getenv("OMP_NUM_THREADS"); cap && std::atoi(cap) > 0)
       threads = std::min<unsigned>(threads, std::atoi(cap));
@@ -66,13 +83,17 @@ struct Team::Workers {
 
    explicit Workers(unsigned size)
    {
-      for (unsigned i = 0; i < size; ++i)
-         threads.emplace_back([this] {
-            while (unclaimed != kStop) {
-               Await(unclaimed, [](int left) { return left != 0; });
-               Work();
-            }
-         });
+      threads.reserve(size);
+      try {
+         for (unsigned i = 0; i < size; ++i)
+            threads.emplace_back([this] {
+               while (unclaimed != kStop) {
+                  Await(unclaimed, [](int left) { return left != 0; });
+                  Work();
+               }
+            });
+      } catch (const std::exception &) { // a batch system's limits allow no more; those that run do the work
+      }
    }
 
    ~Workers()

@@ -73,3 +73,16 @@ def test_a_write_that_stops_midway_keeps_the_earlier_file(killed):
     else:
         assert "Cannot write old.xml: File too large" in run.stderr
         assert sorted(path.name for path in Path().iterdir()) == ["new.xml", "old.xml"]
+
+
+def test_work_goes_on_where_fewer_threads_can_start_than_were_asked_for():
+    """Each thread's stack counts against a batch system's limit on memory."""
+    code = f"""
+import numpy as np
+model, events = core.WeightFile.read({str(STORED / "binary.weights.xml")!r}).model, np.ones((100_000, 3))
+alone = model.evaluate(events, True, 1, lambda _: None)
+used = int(open("/proc/self/statm").read().split()[0]) * r.getpagesize()
+r.setrlimit(r.RLIMIT_AS, (used + 2**28,) * 2)
+assert (model.evaluate(events, True, 1000, lambda _: None) == alone).all()
+"""
+    assert capped(code, CPU=20).returncode == 0

@@ -3,10 +3,14 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <string>
 
 namespace HepMargin {
 
-/// The threads that this process may use: its CPU affinity, capped by OMP_NUM_THREADS.
+/// The cores' worth of time that a container may use, from the folder of its control groups. Without a quota, any.
+unsigned CoresOfQuota(const std::string &controlGroups);
+
+/// The threads that this process may use: its CPU affinity, capped by its container's quota and by OMP_NUM_THREADS.
 unsigned AllowedThreads();
 
 /// Threads that share out the tasks of one job. They start on first need and end with the team, so that nothing
