@@ -23,10 +23,10 @@ std::pair<double, double> Replicate(Values truth, Values weight, const Split &sp
                                     const Merit &merit)
 {
    if (!merit.IsSignificance())
-      return {merit(Take(truth, split.train), scores.train, Take(weight, split.train)).value,
-              merit(Take(truth, split.test), scores.test, Take(weight, split.test)).value};
+      return {merit(Select(truth, split.train), scores.train, Select(weight, split.train)).value,
+              merit(Select(truth, split.test), scores.test, Select(weight, split.test)).value};
 
-   const RocCurve curve(Take(truth, split.train), scores.train, AtFullYield(truth, weight, split.train));
+   const RocCurve curve(Select(truth, split.train), scores.train, AtFullYield(truth, weight, split.train));
    const Selection best = BestCut(curve, merit.AsSignificance());
    CheckValues(scores.test, split.test.size(), "validation scores");
    const auto weights = AtFullYield(truth, weight, split.test);

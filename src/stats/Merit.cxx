@@ -1,13 +1,12 @@
 #include "hepmargin/stats/Merit.h"
 
 #include "hepmargin/core/Error.h"
+#include "hepmargin/core/Strings.h"
 
 #include <algorithm>
 #include <cctype>
 #include <cmath>
-#include <locale>
 #include <map>
-#include <sstream>
 
 namespace HepMargin::Stats {
 
@@ -69,14 +68,13 @@ Merit::Merit(const std::string &name)
       return;
    }
    const std::string prefix = "efficiency@";
-   std::istringstream number(key.starts_with(prefix) ? key.substr(prefix.size()) : "");
-   number.imbue(std::locale::classic());
-   if (!(number >> fRejection) || !number.eof() || !(fRejection > 0 && fRejection < 1))
+   fRejection = ParseNumber(key.starts_with(prefix) ? key.substr(prefix.size()) : "").value_or(0);
+   if (!(fRejection > 0 && fRejection < 1))
       throw InputError("The figure of merit '", name,
                        "' is unknown. Give AUC, AMS, Significance, RMSE, or Efficiency@R with a background rejection R "
                        "between 0 and 1.");
    fKind = Kind::kEfficiency;
-   fName = "Efficiency@" + number.str();
+   fName = "Efficiency@" + key.substr(prefix.size());
 }
 
 Significance Merit::AsSignificance() const

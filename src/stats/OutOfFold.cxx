@@ -49,7 +49,7 @@ public:
 
    std::vector<double> Weights(const Indices &events) const
    {
-      return fMerit.IsSignificance() ? AtFullYield(fTruth, fWeight, events) : Take(fWeight, events);
+      return fMerit.IsSignificance() ? AtFullYield(fTruth, fWeight, events) : Select(fWeight, events);
    }
 
 private:
@@ -74,7 +74,7 @@ OutOfFold Summarise(Values truth, Values weight, const Splits &splits,
    OutOfFold result;
    result.score = held.score;
    result.fold = splits.Fold();
-   result.pooled = merit(Take(truth, held.tested), Take(held.score, held.tested), held.Weights(held.tested));
+   result.pooled = merit(Select(truth, held.tested), Select(held.score, held.tested), held.Weights(held.tested));
    if (splits.Count() > 1)
       result.pooled.error *= std::numbers::sqrt2;
 
@@ -83,7 +83,7 @@ OutOfFold Summarise(Values truth, Values weight, const Splits &splits,
       const Indices &test = held.tests[index];
       result.foldMerit.push_back({kNaN, kNaN});
       if (held.Suffice(test)) {
-         result.foldMerit.back() = merit(Take(truth, test), testScores[index], held.Weights(test));
+         result.foldMerit.back() = merit(Select(truth, test), testScores[index], held.Weights(test));
          defined.push_back(result.foldMerit.back().value);
       }
    }
@@ -106,11 +106,11 @@ Estimate SmoothMerit(Values truth, Values weight, const Splits &splits,
    double sum = 0, folds = 0;
    for (std::size_t index = 0; merit.IsAuc() && index < splits.Count(); ++index) {
       if (const Indices &test = held.tests[index]; held.Suffice(test)) {
-         sum += merit.Smooth(Take(truth, test), testScores[index], held.Weights(test));
+         sum += merit.Smooth(Select(truth, test), testScores[index], held.Weights(test));
          ++folds;
       }
    }
-   const auto truths = Take(truth, held.tested), scores = Take(held.score, held.tested),
+   const auto truths = Select(truth, held.tested), scores = Select(held.score, held.tested),
               weights = held.Weights(held.tested);
    return {folds > 0 ? sum / folds : merit.Smooth(truths, scores, weights), merit(truths, scores, weights).error};
 }

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
+#include <numeric>
 
 namespace HepMargin::Stats {
 
@@ -34,7 +35,7 @@ ScoredEvents OfClass(const ScoredEvents &events, bool signal)
    for (std::size_t i = 0; i < events.truth.size(); ++i)
       if ((events.truth[i] > 0) == signal)
          chosen.push_back(i);
-   return {{}, Take(events.score, chosen), Take(events.weight, chosen)};
+   return {{}, Select(events.score, chosen), Select(events.weight, chosen)};
 }
 
 /// The cut that makes the signal efficiency and the background rejection most alike.
@@ -119,8 +120,7 @@ Verdict TestGeneralisation(Values truth, Values trainScore, Values testScore, Va
                        truth.size(), " events. Give one of each per event.");
    const auto weights = CheckedWeights(weight, truth.size());
    Indices events(truth.size()), train, test;
-   for (std::size_t i = 0; i < events.size(); ++i)
-      events[i] = i;
+   std::iota(events.begin(), events.end(), 0);
    Random(0).Shuffle(events);
    std::size_t dealt[2] = {};
    for (const std::size_t i : events) {
@@ -130,8 +130,9 @@ Verdict TestGeneralisation(Values truth, Values trainScore, Values testScore, Va
       else if (canTrain || canTest)
          (canTrain ? train : test).push_back(i);
    }
-   return TestGeneralisation({Take(truth, train), Take(trainScore, train), Take(weights, train)},
-                             {Take(truth, test), Take(testScore, test), Take(weights, test)}, confidence, regression);
+   return TestGeneralisation({Select(truth, train), Select(trainScore, train), Select(weights, train)},
+                             {Select(truth, test), Select(testScore, test), Select(weights, test)}, confidence,
+                             regression);
 }
 
 } // namespace HepMargin::Stats

@@ -126,8 +126,8 @@ Pool::Pool(Values a, Values b, Values weightA, Values weightB)
          weights[i] *= count[side] / size;
    }
    const Indices order = SortedOrder(values);
-   weight = Take(weights, order);
-   values = Take(values, order);
+   weight = Select(weights, order);
+   values = Select(values, order);
    for (std::size_t i = 0; i < order.size(); ++i) {
       sample.push_back(order[i] >= count[0]);
       endsTie.push_back(i + 1 == order.size() || values[i + 1] != values[i]);

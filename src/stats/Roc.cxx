@@ -38,7 +38,7 @@ RocCurve::RocCurve(Values label, Values score, Values weight)
    const auto weights = CheckedWeights(weight, label.size());
    const Indices order = SortedOrder(score);
    // Gathering first lets the cache misses overlap.
-   const auto labels = Take(label, order), scores = Take(score, order), sortedWeights = Take(weights, order);
+   const auto labels = Select(label, order), scores = Select(score, order), sortedWeights = Select(weights, order);
 
    fCuts.reserve(order.size() + 1);
    fPassed.reserve(order.size() + 1);

@@ -54,12 +54,4 @@ void CheckTotal(double total, const std::string &what)
       throw InputError("The weights of ", what, " sum to ", total, ". It needs events with a positive total weight.");
 }
 
-std::vector<double> Take(Values values, const Indices &indices)
-{
-   std::vector<double> taken(values.empty() ? 0 : indices.size());
-   for (std::size_t i = 0; i < taken.size(); ++i)
-      taken[i] = values[indices[i]];
-   return taken;
-}
-
 } // namespace HepMargin::Stats

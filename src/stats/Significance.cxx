@@ -78,7 +78,7 @@ std::vector<double> AtFullYield(Values label, Values weight, const Indices &even
       some.Add(label[i], weights[i]);
    CheckTotal(some.s, "the signal in one part of the sample");
    CheckTotal(some.b, "the background in one part of the sample");
-   auto scaled = Take(weights, events);
+   auto scaled = Select(weights, events);
    for (std::size_t i = 0; i < events.size(); ++i)
       scaled[i] *= label[events[i]] > 0 ? all.s / some.s : all.b / some.b;
    return scaled;
@@ -107,7 +107,7 @@ Selection OutOfFoldCut(Values label, Values score, Values weight, std::span<cons
       Indices inside, outside;
       for (std::size_t i = 0; i < fold.size(); ++i)
          (groupOf[fold[i]] == group ? inside : outside).push_back(i);
-      const RocCurve others(Take(label, outside), Take(score, outside), AtFullYield(label, weights, outside));
+      const RocCurve others(Select(label, outside), Select(score, outside), AtFullYield(label, weights, outside));
       cuts.push_back(BestCut(others, significance).cut);
       for (const std::size_t i : inside)
          if (score[i] >= cuts.back())

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 
 namespace HepMargin::Stats {
 
@@ -160,6 +161,9 @@ Splits Splits::Given(Values classes, std::span<const int> fold)
    const auto [lowest, highest] = std::ranges::minmax(fold);
    if (lowest < 0 || highest < 1 || static_cast<std::size_t>(highest) >= kMostSplits)
       throw InputError("The fold numbers run from ", lowest, " to ", highest, ". Number at least two folds from 0.");
+   if (const std::size_t used = std::set(fold.begin(), fold.end()).size(); used != highest + 1u)
+      throw InputError("There are ", used, " folds, with numbers up to ", highest,
+                       ". Number them from 0, with no gap.");
    Splits splits(Kind::kFolds, highest + 1);
    splits.fDeals.emplace_back(fold.begin(), fold.end());
    splits.CheckTraining(classes);

@@ -1,6 +1,7 @@
 #include "svm/Dual.h"
 
 #include "core/Simd.h"
+#include "hepmargin/core/Table.h"
 #include "svm/Indices.h"
 
 #include <bit>

@@ -160,24 +160,30 @@ const std::vector<OptionInfo> &OptionTable()
 
 void Options::Set(std::string_view name, std::string_view value)
 {
-   std::string names;
+   std::vector<std::string> names;
    for (const OptionInfo &option : OptionTable()) {
       if (!name.empty() && IsAnyOf(name, {option.name, option.pythonName})) {
          if (!option.set(*this, value))
             throw InputError(std::string(name), '=', value, " cannot be used. Give ", option.accepted, '.');
          return;
       }
-      names += (names.empty() ? "" : ", ") + option.name;
+      names.push_back(option.name);
    }
-   throw InputError("KernelSVM has no option \"", name, "\". Its options are ", names, '.');
+   throw InputError("KernelSVM has no option \"", name, "\". Its options are ", Listed(names), '.');
+}
+
+const std::string &Options::KernelExpression() const
+{
+   if (!IsAnyOf(kernel, {"Sum", "Prod"}))
+      return kernel;
+   if (kernelList.empty())
+      throw InputError("Kernel=", kernel, " needs a KernelList, such as RBF*Polynomial or RBF+MultiGauss.");
+   return kernelList;
 }
 
 Kernel Options::MakeKernel(const std::vector<std::string> &variables) const
 {
-   const bool listed = IsAnyOf(kernel, {"Sum", "Prod"});
-   if (listed && kernelList.empty())
-      throw InputError("Kernel=", kernel, " needs a KernelList, such as RBF*Polynomial or RBF+MultiGauss.");
-   Kernel made{listed ? kernelList : kernel, gamma.value_or(1.0 / variables.size()), gammaList, order, theta};
+   Kernel made{KernelExpression(), gamma.value_or(1.0 / variables.size()), gammaList, order, theta};
    ParseKernel(made.expression);
    if (gammaList.empty())
       made.gammas.assign(variables.size(), made.gamma);

@@ -2,7 +2,6 @@
 
 #include "hepmargin/core/Sorting.h"
 #include "hepmargin/core/Threads.h"
-#include "svm/Indices.h"
 
 #include <algorithm>
 #include <numeric>

@@ -37,9 +37,11 @@ void StartByRedaction(const MachineTask &task, std::int64_t maxSteps, Job &job, 
    }
    std::vector<int> near = Indices(decisions.size());
    std::ranges::nth_element(near, near.begin() + near.size() / kKept, {}, [&](int i) { return distances[i]; });
-   near.resize(near.size() / kKept);
+   Marks kept(near.size());
+   for (const int i : std::span(near).first(near.size() / kKept))
+      kept[i] = true;
    solver.Start(start);
-   solver.Focus(near, 0.1);
+   solver.Focus(kept, 0.1);
 }
 
 } // namespace HepMargin::Svm

@@ -211,19 +211,15 @@ void Solver::Descend(Dual &level, double gap)
    }
 }
 
-void Solver::Focus(std::span<const int> events, double gap)
+void Solver::Focus(const Marks &events, double gap)
 {
-   Marks marks(fDual.Size());
-   for (const int i : events)
-      marks[i] = true;
-   ImproveBelow(fDual, marks, fSingle ? std::max(gap, Noise()) : gap);
+   ImproveBelow(fDual, events, fSingle ? std::max(gap, Noise()) : gap);
 }
 
 void Solver::Approach(double gap)
 {
-   std::vector<int> movable;
-   std::ranges::copy_if(fDual.Events(), std::back_inserter(movable),
-                        [&](int i) { return fDual.Goal().low[i] < fDual.Goal().high[i]; });
+   Marks movable(fDual.Size());
+   std::ranges::transform(fDual.Goal().low, fDual.Goal().high, movable.begin(), std::less());
    Focus(movable, gap);
 }
 

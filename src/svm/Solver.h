@@ -30,7 +30,7 @@ public:
    void Approach(double gap);
 
    /// The same for some events, while the others stay as they are.
-   void Focus(std::span<const int> events, double gap);
+   void Focus(const Marks &events, double gap);
 
    /// Improves the solution until the gap, free of rounding errors, is below `tolerance`.
    Status Solve(double tolerance);

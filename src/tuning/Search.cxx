@@ -55,7 +55,7 @@ Search::Search(std::vector<Parameter> space, Objective objective, bool higherIsB
       const double middle = scale == Scale::kLogarithmic ? std::sqrt(low * high) : (low + high) / 2;
       parameter.start = std::isnan(start) ? middle : std::clamp(start, low, high);
       if (scale == Scale::kWhole)
-         parameter.start = std::round(start);
+         parameter.start = std::round(parameter.start);
    }
 }
 

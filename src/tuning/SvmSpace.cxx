@@ -16,8 +16,7 @@ namespace {
 std::vector<Parameter> Tunable(const Svm::Options &options, SampleScales scales)
 {
    const double width = scales.width;
-   const bool listed = EqualIgnoringCase(options.kernel, "Sum") || EqualIgnoringCase(options.kernel, "Prod");
-   const auto terms = Svm::ParseKernel(listed ? options.kernelList : options.kernel);
+   const auto terms = Svm::ParseKernel(options.KernelExpression());
    const auto has = [&](int Svm::KernelTerm::*factor) {
       return std::ranges::any_of(terms, [&](const Svm::KernelTerm &term) { return term.*factor > 0; });
    };
@@ -84,11 +83,11 @@ std::vector<Parameter> SvmSpace(const Svm::Options &options, SampleScales scales
       if (found == tunable.end() && EqualIgnoringCase(name, "Gamma"))
          found = find(tunable, "GammaList");
       if (found == tunable.end() || find(space, found->name) != space.end()) {
-         std::string names;
+         std::vector<std::string> names;
          for (const Parameter &parameter : tunable)
-            names += ", " + parameter.name;
+            names.push_back(parameter.name);
          throw InputError("Tune names \"", name,
-                          "\", which this kernel cannot tune, or names it twice. Give All, or any of", names.substr(1),
+                          "\", which this kernel cannot tune, or names it twice. Give All, or any of ", Listed(names),
                           ".");
       }
       space.push_back(*found);

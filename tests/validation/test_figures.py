@@ -121,3 +121,10 @@ def test_bad_figures_are_named():
         stats.figure_of_merit("Efficiency@99", [0, 1], [0, 1])
     with pytest.raises(InputError, match="s = -1"):
         stats.ams(-1, 5)
+
+
+def test_masked_values_are_not_taken_for_what_lies_under_the_mask():
+    plain, masked = [0.0, 1, 1, 1], np.ma.masked_equal([0.0, 1, 1, 2], 2)
+    for columns in (masked, plain, None), (plain, masked, None), (plain, plain, masked + 1):
+        with pytest.raises(InputError, match=r"(?i)nan"):
+            stats.roc_auc(*columns)

@@ -40,6 +40,16 @@ private:
    std::vector<double> fData;
 };
 
+/// The values at these positions. Empty values, such as weights that were not given, stay empty.
+template <class Values, class Positions>
+std::vector<typename Values::value_type> Select(const Values &values, const Positions &positions)
+{
+   std::vector<typename Values::value_type> selected(values.empty() ? 0 : positions.size());
+   for (std::size_t n = 0; n < selected.size(); ++n)
+      selected[n] = values[positions[n]];
+   return selected;
+}
+
 /// The given rows, in the given order.
 inline Table SelectRows(TableView table, std::span<const int> rows)
 {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hepmargin/core/Sorting.h"
+#include "hepmargin/core/Table.h"
 
 #include <cstddef>
 #include <span>
@@ -36,8 +37,5 @@ void CheckValues(Values values, std::size_t count, const std::string &what);
 
 /// Throws unless `total`, the sum of the weights of `what`, is positive.
 void CheckTotal(double total, const std::string &what);
-
-/// values[i] for each i of `indices`. Empty values stay empty.
-std::vector<double> Take(Values values, const Indices &indices);
 
 } // namespace HepMargin::Stats

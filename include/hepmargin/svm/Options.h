@@ -40,6 +40,9 @@ struct Options {
    /// Sets an option from its text. The name is TMVA's or Python's, in any letter case.
    void Set(std::string_view name, std::string_view value);
 
+   /// `kernel`, or `kernelList` where that is Sum or Prod.
+   const std::string &KernelExpression() const;
+
    /// The kernel for these variables, with defaults filled in.
    Kernel MakeKernel(const std::vector<std::string> &variables) const;
 };

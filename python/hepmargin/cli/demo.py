@@ -1,13 +1,12 @@
 """`hepmargin demo`."""
 
-import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from hepmargin.cli.options import AsJson
+from hepmargin.cli.results import show
 
 
 def demo(
@@ -27,7 +26,7 @@ def demo(
 
     rows = run_demo(out)
     if as_json:
-        print(json.dumps([asdict(row) for row in rows]))
+        show(rows, as_json)
     else:
         print_table(rows)
         print(f"Plots, weight files and TMVA files are in {out}.")

@@ -1,11 +1,10 @@
 """`hepmargin info`."""
 
-import json
 import platform
-from dataclasses import asdict
 
 from hepmargin import __version__
 from hepmargin.cli.options import AsJson
+from hepmargin.cli.results import show
 
 
 def info(as_json: AsJson = False) -> None:
@@ -15,11 +14,7 @@ def info(as_json: AsJson = False) -> None:
     """
     from hepmargin.installation import find_parts
 
-    parts = find_parts()
-    if as_json:
-        described = {name: asdict(part) for name, part in parts.items()}
-        print(json.dumps({"version": __version__, "python": platform.python_version(), "parts": described}))
-        return
-    print(f"hepmargin {__version__} on Python {platform.python_version()}")
-    for part in parts.values():
-        print(f"{part.title:<20}{'yes' if part.available else 'no':<5}{part.detail}")
+    parts, python = find_parts(), platform.python_version()
+    lines = [f"{part.title:<20}{'yes' if part.available else 'no':<5}{part.detail}" for part in parts.values()]
+    text = "\n".join([f"hepmargin {__version__} on Python {python}", *lines])
+    show({"version": __version__, "python": python, "parts": parts}, as_json, text)

@@ -7,14 +7,11 @@ from rich.console import Console
 from hepmargin.demo.bfb import run_bfb_demo
 from hepmargin.demo.svm import run_svm_demo
 from hepmargin.demo.table import Row
-from hepmargin.errors import InputError
+from hepmargin.files import make_folder
 
 
 def run_demo(out: Path) -> list[Row]:
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {out}: {error.strerror}.") from error
+    make_folder(out)
     console = Console(stderr=True)
     console.print("Training KernelSVM and TMVA's BDT on simulated Higgs events")
     rows = run_svm_demo(out)

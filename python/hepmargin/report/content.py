@@ -10,6 +10,7 @@ import numpy as np
 import hepmargin
 from hepmargin import stats
 from hepmargin.errors import InputError
+from hepmargin.plain import plain
 from hepmargin.report.bins import bin_edges
 from hepmargin.report.document import Json
 from hepmargin.stats.columns import Floats, Integers, core
@@ -54,21 +55,6 @@ class Material:
     searches: Mapping[str, Search] = field(default_factory=dict)
     jackknife: Jackknife | None = None
     notes: Sequence[str] = ()
-
-
-def _plain(value: Any) -> Any:
-    """The value in JSON's types. JSON has no NaN, so that becomes null."""
-    if isinstance(value, stats.Estimate):
-        return {"value": _plain(value.value), "error": _plain(value.error)}
-    if isinstance(value, np.ndarray | np.generic):
-        return _plain(value.tolist())
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    return value if value is None or isinstance(value, int | str) else str(value)
 
 
 def _shapes(samples: Mapping[str, tuple[Floats, Floats]]) -> Json:
@@ -191,7 +177,7 @@ def describe(material: Material, confidence: float) -> Json:
     notes = list(material.notes)
     if len(material.variables) > MOST_VARIABLES:
         notes.append(f"Only the first {MOST_VARIABLES} of {len(material.variables)} variables are drawn.")
-    return _plain(
+    return plain(
         {
             "format": "hepmargin-report",
             "format_version": FORMAT_VERSION,
@@ -205,7 +191,7 @@ def describe(material: Material, confidence: float) -> Json:
             ],
             "comparisons": _comparisons(material.models),
             "tuning": [{"name": name, **asdict(search)} for name, search in material.searches.items()],
-            "jackknife": material.jackknife and asdict(material.jackknife),
+            "jackknife": material.jackknife,
             "inputs": [_input(*variable, material) for variable in list(material.variables.items())[:MOST_VARIABLES]],
         }
     )

@@ -13,11 +13,18 @@ core: Any = importlib.import_module("hepmargin._core").stats
 
 type Floats = NDArray[np.float64]
 type Integers = NDArray[np.int64]
+type Ids = NDArray[np.uint64]
+
+
+def unmasked(values: Any) -> Any:
+    """NumPy's conversions drop a mask, and would use the values beneath it. Here they become NaN."""
+    masked = hasattr(type(values), "filled") and np.ma.is_masked(values)  # spares others the import of numpy.ma
+    return values.astype(np.float64).filled(np.nan) if masked else values
 
 
 def floats(values: ArrayLike, what: str) -> Floats:
     try:
-        return np.asarray(values, dtype=np.float64)
+        return np.asarray(unmasked(values), dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"The {what} are not an array of numbers: {error}") from error
 
@@ -45,7 +52,7 @@ def weight_column(weights: ArrayLike | None) -> Floats:
 
 def encode(labels: ArrayLike) -> tuple[NDArray[Any], Floats]:
     """The distinct labels in rising order, and each event's place among them."""
-    array = one_dimensional(np.asarray(labels), "labels")
+    array = one_dimensional(np.asarray(unmasked(labels)), "labels")
     if not len(array):
         raise InputError("The sample is empty: there are no labels.")
     if array.dtype.kind in "biuf":  # two numeric labels, the usual case, need no sort
@@ -85,6 +92,29 @@ def count(value: Any, what: str, bits: int = 31) -> int:
     if not 0 <= number < 2**bits:
         raise InputError(f"{what} is {value!r}. Give a whole number from 0 to 2^{bits} − 1.")
     return number
+
+
+def id_column(event_id: ArrayLike | None) -> Ids:
+    """The ids with all their 64 bits. No ids give an empty column."""
+    if event_id is None:
+        return np.empty(0, np.uint64)
+    # NumPy would turn a list with numbers on both sides of 2⁶³ into floats.
+    ids = one_dimensional(
+        np.asarray(event_id, dtype=object if isinstance(event_id, list | tuple) else None), "event ids"
+    )
+    if len(ids) and ids.dtype.kind in "iu":
+        return ids.astype(np.uint64)
+    if len(ids) and all(isinstance(one, int | np.integer) and -(2**63) <= int(one) < 2**64 for one in ids):
+        return np.array([int(one) % 2**64 for one in ids], np.uint64)
+    if ids.dtype.kind == "O" and all(isinstance(one, float) for one in ids):
+        ids = ids.astype(np.float64)
+    exact_below = 2.0 ** (np.finfo(ids.dtype).nmant + 1) if ids.dtype.kind == "f" else 0
+    if len(ids) and exact_below and np.all((ids == np.floor(ids)) & (np.abs(ids) < exact_below)):
+        return ids.astype(np.int64).astype(np.uint64)
+    raise InputError(
+        f"The {len(ids)} event ids are of type {ids.dtype}. Give one 64-bit integer per event: "
+        "a large id in floating point has already lost bits."
+    )
 
 
 def fold_column(fold: ArrayLike) -> NDArray[np.int32]:

@@ -47,7 +47,8 @@ def figure_of_merit(name: str, y: ArrayLike, score: ArrayLike, weights: ArrayLik
 
 def ams(s: ArrayLike, b: ArrayLike, b_reg: float = 10.0) -> Any:
     """The approximate median significance of the yields s and b, which may be arrays."""
-    values = np.vectorize(core.ams, otypes=[float])(floats(s, "signal yields"), floats(b, "background yields"), b_reg)
+    given = floats(s, "signal yields"), floats(b, "background yields"), floats(b_reg, "values of b_reg")
+    values = np.vectorize(core.ams, otypes=[float])(*given)
     return values if values.ndim else float(values)
 
 

@@ -12,7 +12,8 @@ from sklearn.utils.multiclass import check_classification_targets
 
 import hepmargin._core as core
 from hepmargin.errors import InputError, ModelFileError
-from hepmargin.svm.estimator import Floats, KernelMachine, input_errors
+from hepmargin.stats.columns import Floats, column
+from hepmargin.svm.estimator import CoreSample, KernelMachine, input_errors
 
 
 class SVC(ClassifierMixin, KernelMachine):
@@ -81,20 +82,24 @@ class SVC(ClassifierMixin, KernelMachine):
             raise InputError(f"class_weight={self.class_weight!r} cannot be used. Give 'balanced', None or a dict.")
         return True
 
-    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Train on an array of shape (events, variables), or on a table with named columns."""
+    def _sample(self, X: Any, y: Any, sample_weight: Any) -> CoreSample:
         events, y, weights = self._training_input(X, y, sample_weight)
         with input_errors():
             check_classification_targets(y)
-        classes, labels = np.unique(y, return_inverse=True)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        classes = self.classes_.tolist()
         if isinstance(self.class_weight, Mapping):
-            if unknown := set(self.class_weight) - set(classes.tolist()):
-                raise InputError(f"class_weight names {unknown.pop()!r}, but the classes are {classes.tolist()}.")
-            weights = weights * np.array([self.class_weight.get(label, 1.0) for label in classes.tolist()])[labels]
-        names = [str(label) for label in classes]
-        model = self._train(events, weights, classes=names, labels=labels.astype(np.int32), targets=np.empty((0, 0)))
-        self._adopt(core.WeightFile(model, self._options(), names, [], json.dumps(classes.tolist(), default=str)))
-        self.classes_ = classes
+            if unknown := set(self.class_weight) - set(classes):
+                raise InputError(f"class_weight names {unknown.pop()!r}, but the classes are {classes}.")
+            weights = weights * column([self.class_weight.get(one, 1) for one in classes], "class weights")[labels]
+        names = [str(label) for label in self.classes_]
+        return CoreSample(events, self._variables(), weights, names, labels.astype(np.int32), np.empty((0, 0)))
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Train on an array of shape (events, variables), or on a table with named columns."""
+        sample = self._sample(X, y, sample_weight)
+        labels = json.dumps(self.classes_.tolist(), default=str)
+        self._adopt(core.WeightFile(self._train(sample), self._options(), sample.classes, [], labels))
         return self
 
     def _adopt(self, file: Any) -> None:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from hepmargin.errors import InputError
 from hepmargin.names import column_names, suggestion
+from hepmargin.stats.columns import unmasked
 
 
 def _names(table: Any) -> list[str] | None:
@@ -24,7 +25,7 @@ def _numbers(table: Any, name: str) -> NDArray[np.float64]:
             column = column.to_numpy(dtype=np.float64, na_value=np.nan)
         elif hasattr(column, "layout"):
             column = column.to_numpy()
-        values = np.ma.filled(np.ma.asarray(column).astype(np.float64, casting="same_kind"), np.nan)
+        values = np.asarray(unmasked(column)).astype(np.float64, casting="same_kind")
     except (TypeError, ValueError) as error:
         raise InputError(f"Column {name} does not hold a fixed count of numbers per event ({error}).") from error
     if values.ndim not in (1, 2):
@@ -60,7 +61,7 @@ def named_columns(table: Any, wanted: Sequence[str] | None = None) -> tuple[Any,
     """
     names = _names(table)
     if names is None:
-        return (np.ma.filled(table.astype(float), np.nan) if np.ma.isMaskedArray(table) else table), None
+        return unmasked(table), None
     if wanted is None:
         columns = _expanded(table, names)
         wanted = list(columns)

@@ -6,8 +6,7 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,10 +18,9 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 import hepmargin._core as core
 from hepmargin.errors import HepMarginError, InputError
 from hepmargin.files import atomic_write
+from hepmargin.stats.columns import Floats, unmasked
 from hepmargin.svm.columns import element_names, named_columns
 from hepmargin.svm.progress import solver_progress
-
-Floats = NDArray[np.float64]
 
 # The parameters that go to the core as they are, with the type that they come back as from a weight file.
 _PLAIN_OPTIONS: dict[str, tuple[str, type]] = {
@@ -59,6 +57,17 @@ def _parsed(text: str, kind: type) -> Any:
     return text == "True" if kind is bool else text.lower() if kind is str else kind(text)
 
 
+class CoreSample(NamedTuple):
+    """Training events, as the core's `train` and `tune_svm` take them."""
+
+    events: Floats
+    variables: list[str]
+    weights: Floats
+    classes: list[str]  # none in regression
+    labels: NDArray[np.int32]
+    targets: Floats
+
+
 class KernelMachine(BaseEstimator):
     """Base of SVC and SVR."""
 
@@ -69,6 +78,9 @@ class KernelMachine(BaseEstimator):
     _file: Any
 
     def _balances(self) -> bool:
+        raise NotImplementedError
+
+    def _sample(self, X: Any, y: Any, sample_weight: Any) -> CoreSample:
         raise NotImplementedError
 
     def _options(self) -> dict[str, str]:
@@ -98,11 +110,13 @@ class KernelMachine(BaseEstimator):
             delattr(self, name)
         matrix, names = named_columns(X)
         with input_errors():
-            events, y = validate_data(self, matrix, y, **_ARRAY_RULES, **target_rules)
+            events, y = validate_data(self, matrix, unmasked(y), **_ARRAY_RULES, **target_rules)
             if sample_weight is None:
                 weights = np.ones(len(events))
             else:
-                weights = check_array(sample_weight, ensure_2d=False, input_name="sample_weight", **_ARRAY_RULES)
+                weights = check_array(
+                    unmasked(sample_weight), ensure_2d=False, input_name="sample_weight", **_ARRAY_RULES
+                )
         if weights.shape != (len(events),):
             raise InputError(f"sample_weight has shape {weights.shape}, but there are {len(events)} events.")
         if names:
@@ -112,9 +126,9 @@ class KernelMachine(BaseEstimator):
     def _variables(self) -> list[str]:
         return list(getattr(self, "feature_names_in_", [f"x{k}" for k in range(self.n_features_in_)]))
 
-    def _train(self, events: Floats, weights: Floats, *, classes: list[str], labels: Any, targets: Floats) -> Any:
+    def _train(self, sample: CoreSample) -> Any:
         with solver_progress("Training", self.verbose) as progress:
-            fit = core.train(events, self._variables(), weights, classes, labels, targets, self._options(), progress)
+            fit = core.train(*sample, self._options(), progress)
         self.notes_: list[str] = fit.notes
         self.support_: NDArray[np.int32] = fit.support_events
         for note in self.notes_:
@@ -197,7 +211,7 @@ class KernelMachine(BaseEstimator):
     def save_class(self, path: str | os.PathLike[str], name: str = "KernelSVM") -> None:
         """Write a C++ class `Read<name>` that applies the model without ROOT or hepmargin."""
         source = self._named_file(None).model.standalone_class(name)
-        with atomic_write(Path(path)) as scratch:
+        with atomic_write(path) as scratch:
             scratch.write_text(source, encoding="utf-8")
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -8,8 +8,9 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import Tags
 
 import hepmargin._core as core
+from hepmargin.stats.columns import Floats
 from hepmargin.svm.columns import named_columns
-from hepmargin.svm.estimator import Floats, KernelMachine
+from hepmargin.svm.estimator import CoreSample, KernelMachine
 
 
 class SVR(RegressorMixin, KernelMachine):
@@ -54,14 +55,18 @@ class SVR(RegressorMixin, KernelMachine):
     def _balances(self) -> bool:
         return self.scale if self.balance is None else self.balance
 
+    def _sample(self, X: Any, y: Any, sample_weight: Any) -> CoreSample:
+        events, values, weights = self._training_input(X, y, sample_weight, multi_output=True, y_numeric=True)
+        self._flat = values.ndim == 1
+        targets = np.ascontiguousarray(values.reshape(len(events), -1), dtype=np.float64)
+        return CoreSample(events, self._variables(), weights, [], np.empty(0, np.int32), targets)
+
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Train on an array of shape (events, variables), or on a table. `y` has one column per target."""
         y, names = named_columns(y)
-        events, values, weights = self._training_input(X, y, sample_weight, multi_output=True, y_numeric=True)
-        targets = np.ascontiguousarray(values.reshape(len(events), -1), dtype=np.float64)
-        model = self._train(events, weights, classes=[], labels=np.empty(0, np.int32), targets=targets)
-        self._adopt(core.WeightFile(model, self._options(), [], names or [f"y{k}" for k in range(targets.shape[1])]))
-        self._flat = values.ndim == 1
+        sample = self._sample(X, y, sample_weight)
+        names = names or [f"y{k}" for k in range(sample.targets.shape[1])]
+        self._adopt(core.WeightFile(self._train(sample), self._options(), [], names))
         return self
 
     def _adopt(self, file: Any) -> None:

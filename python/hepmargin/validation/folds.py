@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hepmargin.errors import InputError
-from hepmargin.stats.columns import Floats, core, count, fold_column, one_dimensional
+from hepmargin.stats.columns import Floats, Ids, core, count, fold_column
 
 
 @dataclass(frozen=True)
@@ -33,36 +33,16 @@ class LeavePOut:
 
 
 type Folds = int | KFold | HoldOut | LeavePOut | ArrayLike
-type Ids = NDArray[np.uint64]
-
-
-def id_column(event_id: ArrayLike | None) -> Ids:
-    """The ids with all their 64 bits. No ids give an empty column."""
-    if event_id is None:
-        return np.empty(0, np.uint64)
-    # NumPy would turn a list with numbers on both sides of 2⁶³ into floats.
-    ids = one_dimensional(
-        np.asarray(event_id, dtype=object if isinstance(event_id, list | tuple) else None), "event ids"
-    )
-    if len(ids) and ids.dtype.kind in "iu":
-        return ids.astype(np.uint64)
-    if len(ids) and all(isinstance(one, int | np.integer) and -(2**63) <= int(one) < 2**64 for one in ids):
-        return np.array([int(one) % 2**64 for one in ids], np.uint64)
-    if ids.dtype.kind == "O" and all(isinstance(one, float) for one in ids):
-        ids = ids.astype(np.float64)
-    exact_below = 2.0 ** (np.finfo(ids.dtype).nmant + 1) if ids.dtype.kind == "f" else 0
-    if len(ids) and exact_below and np.all((ids == np.floor(ids)) & (np.abs(ids) < exact_below)):
-        return ids.astype(np.int64).astype(np.uint64)
-    raise InputError(
-        f"The {len(ids)} event ids are of type {ids.dtype}. Give one 64-bit integer per event: "
-        "a large id in floating point has already lost bits."
-    )
 
 
 def _partition(splitter: Any, classes: Floats, ids: Ids) -> NDArray[np.int64]:
     """Each event's fold according to one of scikit-learn's splitters."""
     fold = np.full(len(classes), -1)
-    for number, (train, test) in enumerate(splitter.split(classes, classes, *([ids] if len(ids) else []))):
+    try:
+        splits = list(splitter.split(classes, classes, *([ids] if len(ids) else [])))
+    except ValueError as error:
+        raise InputError(f"{splitter!r} cannot split these events, whose groups are their event_id: {error}") from error
+    for number, (train, test) in enumerate(splits):
         if np.any(fold[test] >= 0) or len(train) + len(test) != len(fold):
             raise InputError(f"{splitter!r} does not test each event once. Use hepmargin's KFold or HoldOut.")
         fold[test] = number

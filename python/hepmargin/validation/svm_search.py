@@ -1,7 +1,7 @@
 """Hands the tuning of hepmargin's own SVMs to the C++ core, which prepares each fold once and starts warm."""
 
 import importlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -47,15 +47,9 @@ def search_svm(
         return None
     if "GammaList" in tune:  # beside a list of widths, an estimator's RBF factor has the default width
         options.pop("gamma", None)
-    events, _, weights = probe._training_input(task.X, task.y, task.weights if len(task.weights) else None)
-    labels = [] if task.regression else np.unique(task.y).tolist()
-    places = np.empty(0, np.int32) if task.regression else task.classes.astype(np.int32)
-    if isinstance(factors := getattr(probe, "class_weight", None), Mapping):
-        weights = weights * np.array([factors.get(label, 1.0) for label in labels])[places]
-    targets = task.truths[0].reshape(-1, 1) if task.regression else np.empty((0, 0))
-    sample = (events, probe._variables(), weights, [str(label) for label in labels], places, targets)
+    sample = probe._sample(task.X, task.y, task.weights if len(task.weights) else None)
     options |= {"Tune": tune, "Tuner": method, "FigureOfMerit": merit}
-    merit_weights = task.weights if len(task.weights) else np.ones(len(events))
+    merit_weights = task.weights if len(task.weights) else np.ones(len(task.y))
     with solver_progress("Tuning", probe.verbose) as progress:
         tuned = tuning_core.tune_svm(*sample, options, splits, merit_weights, minimiser, progress)
 

@@ -17,9 +17,8 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from hepmargin.cluster import Workers
 from hepmargin.errors import InputError
-from hepmargin.stats.columns import Floats, column, core, encode, one_dimensional, weight_column
+from hepmargin.stats.columns import Floats, column, core, encode, id_column, one_dimensional, unmasked, weight_column
 from hepmargin.svm.columns import named_columns
-from hepmargin.validation.folds import id_column
 
 type Rows = NDArray[np.uint64]
 type Fit = tuple[Any, Floats, Floats]  # the model if it is kept, and its scores of unseen and of seen events
@@ -77,7 +76,7 @@ class Task:
         if isinstance(estimator, type) or not all(hasattr(estimator, name) for name in ("fit", "get_params")):
             raise InputError(f"{estimator!r} is not a scikit-learn estimator. Give one, such as svm.SVC().")
         self.X = as_table(X)
-        self.y = one_dimensional(np.asarray(y), "labels")
+        self.y = one_dimensional(np.asarray(unmasked(y)), "labels")
         self.weights = weight_column(weights)
         self.ids = id_column(event_id)
         if not len(self.y):
