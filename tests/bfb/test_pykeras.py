@@ -23,8 +23,8 @@ import array, sys, numpy as np, hepmargin
 hepmargin.load_plugin()
 assert not {"keras", "jax", "tensorflow"} & set(sys.modules)
 import ROOT
-reader, values = ROOT.TMVA.Reader("Silent:Error"), [array.array("f", [0]) for _ in range(10)]
-for name, value in zip("l1 l2 l3 l4 re_l5 im_l5 re_l6 im_l6 re_l7 im_l7".split(), values):
+reader, values = ROOT.TMVA.Reader("Silent:Error"), [array.array("f", [0]) for _ in sys.argv[2:]]
+for name, value in zip(sys.argv[2:], values):
     reader.AddVariable(name, value)
 reader.BookMVA("bfb", sys.argv[1])
 responses = []
@@ -66,10 +66,10 @@ def run(*command, cwd=None):
 
 def assert_reader_equals_python(classifier, weight_file, folder, spread=False):
     points = near_boundary(classifier.label, uniform(50_000, 10), 1000, steps=10)
-    points = points * np.geomspace(1e-12, 1e12, len(points))[:, None]
+    points = points * np.geomspace(1e-30, 1e38, len(points))[:, None]
     points = np.vstack([points, uniform(100, 10), [2, 2, 2, 0, 0, 0, 0, 0, 0, 0]])  # the last is the cone's axis
     np.save(folder / "points.npy", points.astype(np.float32))
-    run(sys.executable, "-c", READER, weight_file, cwd=folder)
+    run(sys.executable, "-c", READER, weight_file, *classifier.couplings, cwd=folder)
     responses, errors = np.load(folder / "responses.npy").T
     expected = classifier.predict(points.astype(np.float32))
     assert np.allclose(responses, expected.probability, atol=1e-4, rtol=0)
@@ -103,6 +103,14 @@ def test_the_pyroot_script_on_tensorflow(tmp_path):
 
 def test_a_moved_folder_in_a_reader_from_elsewhere_with_its_uncertainty(exported, tmp_path):
     assert_reader_equals_python(bfb.pretrained("2hdm"), exported / "PyKeras.weights.xml", tmp_path, spread=True)
+
+
+def test_an_export_of_format_1_keeps_opening(tmp_path):
+    """An earlier version wrote it, so never write it anew. The probabilities are from the reference pass."""
+    np.save(tmp_path / "points.npy", [[1, 1, -1, 0, 0], [2, 1, 0.5, 0.1, 0.3]])
+    stored = CHECKOUT / "tests/bfb/format_1_pykeras/PyKeras.weights.xml"
+    run(sys.executable, "-c", READER, stored, "l1", "l2", "l3", "l4", "l5", cwd=tmp_path)
+    assert np.load(tmp_path / "responses.npy")[:, 0] == pytest.approx([0.367983, 0.989664], abs=1e-5)
 
 
 def test_plain_tensorflow_loads_the_model_and_stock_layers_give_each_measure(exported, tmp_path):

@@ -43,9 +43,7 @@ def keras_model(classifier: Classifier, keras: Any, measure: str | None = None) 
     """Its first output is the probability of "bounded", TMVA's signal. The second is the rest of 1, or a measure."""
     wiring = Wiring(keras)
     couplings = keras.Input((len(classifier.couplings),), name="couplings")
-    # UnitNormalization is right for lengths from 10⁻⁶ to 10¹⁹. A power of two centres that range, and rounds nothing.
-    direction = keras.layers.UnitNormalization()(keras.layers.Rescaling(2.0**21)(couplings))
-    logits = classifier.network.keras_logits(wiring, direction)
+    logits = classifier.network.keras_logits(wiring, _direction(keras.layers, couplings))
     members = wiring.through("sigmoid", logits)
     if measure:
         outputs = keras.layers.Concatenate()([wiring.mean(members), _doubt(wiring, measure, logits, members)])
@@ -54,6 +52,20 @@ def keras_model(classifier: Classifier, keras: Any, measure: str | None = None) 
     model = keras.Model(couplings, outputs)
     model.compile(optimizer=keras.optimizers.SGD(0.0), loss="mean_squared_error", weighted_metrics=[])
     return model
+
+
+def _direction(layers: Any, couplings: Any) -> Any:
+    """The unit point, for any length that single precision holds.
+
+    UnitNormalization lengthens a vector by 10⁶ at most, and gives zero above 10¹⁹. So one path lengthens the point in
+    steps, and one shrinks it first. Each gives the point times a factor, and one of the factors is large enough.
+    """
+
+    def unit(vector: Any, power: int) -> Any:
+        return layers.UnitNormalization()(layers.Rescaling(2.0**power)(vector))
+
+    short, long = unit(layers.UnitNormalization()(couplings), 60), unit(couplings, -70)
+    return unit(layers.Add()([short, long]), 40)
 
 
 def _doubt(wiring: Wiring, measure: str, logits: Any, members: Any) -> Any:
@@ -85,6 +97,6 @@ def write_model(saved: str, target: str, package: str, measure: str) -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[3] == "keras":  # on JAX. It would import TensorFlow just to see if it is there, which takes seconds
-        sys.modules["tensorflow"] = None  # type: ignore[assignment]
+    if sys.argv[3] == "keras":  # It would import each of these just to see if it is there, which takes seconds
+        sys.modules.update(dict.fromkeys(("tensorflow", "matplotlib", "pandas", "sklearn")))  # type: ignore[arg-type]
     write_model(*sys.argv[1:])

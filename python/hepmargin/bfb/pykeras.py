@@ -64,7 +64,8 @@ def _escaped(path: Path) -> str:
 
 def _in_another_process(backend: str, *arguments: str) -> None:
     """Keras fixes its back end on import, and ROOT cannot be imported after TensorFlow. The caller is spared both."""
-    environment = os.environ | {"KERAS_BACKEND": backend, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    builder = "numpy" if backend == "jax" else backend  # which writes the same file, and compiles nothing
+    environment = os.environ | {"KERAS_BACKEND": builder, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     environment.pop("TF_USE_LEGACY_KERAS", None)
     # Inside ROOT, sys.executable is ROOT.
     python = (
