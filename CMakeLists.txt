@@ -71,11 +71,10 @@ if(HEPMARGIN_PLUGIN)
    target_link_libraries(HepMargin PUBLIC ROOT::TMVA ROOT::XMLIO ROOT::Minuit2 ROOT::ROOTDataFrame
                          PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,HepMarginCore> hwy::hwy ${CMAKE_DL_LIBS})
    publish(HepMargin tmva)
-   file(GLOB plugin_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include include/hepmargin/tmva/*.h)
-   root_generate_dictionary(HepMarginDictionary hepmargin/core/Error.h ${plugin_headers}
-                            MODULE HepMargin LINKDEF src/tmva/LinkDef.h NOINSTALL)
-   install(FILES ${PROJECT_BINARY_DIR}/lib/libHepMargin.rootmap ${PROJECT_BINARY_DIR}/lib/libHepMargin_rdict.pcm
-           DESTINATION lib)
+   root_generate_dictionary(HepMarginDictionary hepmargin/core/Error.h hepmargin/tmva/CheckWeightFile.h
+                            hepmargin/tmva/Plugin.h MODULE HepMargin LINKDEF src/tmva/LinkDef.h NOINSTALL)
+   configure_file(src/tmva/libHepMarginHeaders.rootmap lib/ COPYONLY)
+   install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/ DESTINATION lib FILES_MATCHING PATTERN *.rootmap PATTERN *.pcm)
 endif()
 
 if(SKBUILD OR HEPMARGIN_IN_PLACE)

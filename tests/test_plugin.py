@@ -38,6 +38,18 @@ def test_the_library_is_found_where_pip_puts_it(tmp_path):
     assert float(result.stdout) > 0.99
 
 
+def test_a_macro_needs_no_include_and_no_set_up_line(tmp_path):
+    (tmp_path / "names.C").write_text("""int names() {
+       gSystem->Load("libHepMargin");
+       const double auc = HepMargin::Stats::RocAuc(std::vector{1., 0., 0.}, std::vector{2., 1., 3.}).value;
+       std::vector<HepMargin::SvmReader> readers;
+       std::vector<HepMargin::CrossValidationResult> results(1);
+       HepMargin::Net::Output output = HepMargin::Net::Output::kLabel;
+       return 100 * auc;
+    }""")
+    assert subprocess.run(["root", "-l", "-b", "-q", tmp_path / "names.C"], check=False).returncode == 50
+
+
 def test_a_missing_root_is_named():
     errors = without_run(f"sys.modules['ROOT'] = None; {USE}", CHECKOUT / "python").stderr
     assert "MissingDependencyError: The TMVA plugin needs ROOT" in errors

@@ -1,5 +1,6 @@
 """Makes hepmargin's TMVA methods known to PyROOT, and prepares TMVA's PyKeras."""
 
+import functools
 import os
 import sys
 from pathlib import Path
@@ -27,12 +28,22 @@ def load_plugin(keras_backend: str | None = None) -> None:
                 "TensorFlow has loaded a C++ library that is too old for ROOT. Call load_plugin() before importing it."
             ) from error
         raise MissingDependencyError("The TMVA plugin needs ROOT. Install conda-forge's root_base.") from error
-    _load_library(ROOT)
-    ROOT.HepMargin.Plugin.Load()
-    reveal_reader_errors()
-    backend = keras_backend or os.environ.get("KERAS_BACKEND", "jax")
-    if backend in ("jax", "tensorflow") and (keras_backend or ROOT.HepMargin.Plugin.HasPyKeras()):
-        ROOT.HepMargin.Plugin.LoadPyKeras(backend)
+    has_pykeras = _set_up(ROOT)
+    if keras_backend and not has_pykeras:
+        raise MissingDependencyError("This ROOT has no PyKeras. The native method BFB runs the same model without it.")
+    if has_pykeras:
+        os.environ["KERAS_BACKEND"] = keras_backend or os.environ.get("KERAS_BACKEND", "jax")
+        if os.environ["KERAS_BACKEND"] == "tensorflow":  # on which PyKeras fails with Keras 3
+            os.environ["TF_USE_LEGACY_KERAS"] = "1"
+
+
+@functools.cache
+def _set_up(root: Any) -> bool:
+    """Returns whether this ROOT has PyKeras."""
+    _load_library(root)
+    root.HepMargin.Plugin.Load()
+    reveal_reader_errors(root)
+    return bool(root.HepMargin.Plugin.HasPyKeras())
 
 
 def _load_library(root: Any) -> None:

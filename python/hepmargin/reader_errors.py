@@ -12,20 +12,20 @@ from typing import Any
 def _revealing(root: Any, name: str, method: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(method, updated=())
     def call(reader: Any, *arguments: Any, **keywords: Any) -> Any:
+        books_file = name == "BookMVA" and len(arguments) == 2 and isinstance(arguments[0], str | root.TString)
+        if books_file and not str(arguments[1]).endswith((".xml", ".txt")):  # on which the Reader would hang
+            root.HepMargin.CheckWeightFile(str(arguments[1]))
         try:
             return method(reader, *arguments, **keywords)
         except (TypeError, root.std.runtime_error):
             pass
-        if name == "BookMVA" and len(arguments) == 2 and isinstance(arguments[0], str | root.TString):
+        if books_file:
             root.HepMargin.CheckWeightFile(str(arguments[1]))
         return method(reader, *(root.TString(x) if isinstance(x, str) else x for x in arguments), **keywords)
 
     return call
 
 
-@functools.cache
-def reveal_reader_errors() -> None:
-    import ROOT
-
+def reveal_reader_errors(root: Any) -> None:
     for name in ("BookMVA", "EvaluateMVA", "EvaluateMulticlass", "EvaluateRegression"):
-        setattr(ROOT.TMVA.Reader, name, _revealing(ROOT, name, getattr(ROOT.TMVA.Reader, name)))
+        setattr(root.TMVA.Reader, name, _revealing(root, name, getattr(root.TMVA.Reader, name)))

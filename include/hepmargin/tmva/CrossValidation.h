@@ -1,8 +1,6 @@
 #pragma once
 
-#include "hepmargin/stats/Jackknife.h"
-#include "hepmargin/stats/OutOfFold.h"
-#include "hepmargin/stats/Overtraining.h"
+#include "hepmargin/tmva/Statistics.h"
 
 #include <RtypesCore.h>
 #include <TMVA/Types.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-// Makes HepMargin::Stats known to macros once the library is loaded.
+// All of HepMargin::Stats. A macro needs no #include for it once the library is loaded.
 #include "hepmargin/stats/Comparison.h"
 #include "hepmargin/stats/Counts.h"
 #include "hepmargin/stats/Jackknife.h"
