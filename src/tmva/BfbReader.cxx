@@ -22,7 +22,7 @@ ROOT::RDF::RNode BfbReader::DefineOnNode(ROOT::RDF::RNode frame, const std::stri
    const auto call = [classifier = fClassifier, chosen = Net::ParseOutput(output)] {
       return BfbCall{&classifier, chosen};
    };
-   return frame.Define(name, call).Redefine(name, name + "({" + arguments + "})");
+   return frame.Define(HiddenColumn(name), call).Define(name, HiddenColumn(name) + "({" + arguments + "})");
 }
 
 } // namespace HepMargin

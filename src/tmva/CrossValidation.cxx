@@ -3,22 +3,20 @@
 #include "hepmargin/core/Error.h"
 #include "hepmargin/core/Strings.h"
 #include "tmva/CrossValidationOptions.h"
+#include "tmva/DraftFolder.h"
 #include "tmva/FoldTrainer.h"
-#include "tmva/LoadedEvents.h"
 #include "tmva/MethodCrossValidated.h"
 #include "tmva/ResultTrees.h"
 
 #include <TFile.h>
 #include <TMVA/ClassifierFactory.h>
 #include <TMVA/Config.h>
-#include <TMVA/DataSetInfo.h>
 #include <TMVA/Reader.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <filesystem>
-#include <map>
 
 namespace HepMargin {
 
@@ -33,64 +31,6 @@ void CheckMethod(const std::string &method)
    if (method == "Cuts" || method == "Category" || method == "CrossValidation")
       throw InputError("The method ", method, " cannot be cross-validated: it needs more than an option string.");
 }
-
-/// The loader's events, and what each output of a method is to predict.
-struct Problem : LoadedEvents {
-   Problem(TMVA::DataLoader &loader, const std::string &eventId) : LoadedEvents(loader, eventId)
-   {
-      TMVA::DataSetInfo &data = loader.GetDataSetInfo();
-      if (data.GetNTargets() == 0 && data.GetNClasses() < 2)
-         throw InputError("The loader ", loader.GetName(),
-                          " has one class and no target. Add a signal and a background.");
-      const bool twoClasses = data.GetNClasses() == 2 && data.GetClassInfo("Signal");
-      analysis = data.GetNTargets() > 0 ? Types::kRegression : twoClasses ? Types::kClassification : Types::kMulticlass;
-      if (analysis == Types::kClassification)
-         outputs = {""};
-      for (const TMVA::VariableInfo &target : data.GetTargetInfos())
-         outputs.push_back(data.GetNTargets() > 1 ? Text("_", target.GetInternalName()) : "");
-      for (UInt_t number = 0; analysis == Types::kMulticlass && number < data.GetNClasses(); ++number)
-         outputs.push_back(Text("_", data.GetClassInfo(number)->GetName()));
-
-      truth.resize(outputs.size());
-      for (const TMVA::Event &event : events) {
-         weight.push_back(event.GetOriginalWeight());
-         classes.push_back(analysis == Types::kClassification ? data.IsSignal(&event) : event.GetClass());
-         for (std::size_t k = 0; k < outputs.size(); ++k)
-            truth[k].push_back(IsRegression() ? event.GetTarget(k) : classes.back() == (twoClasses ? 1 : k));
-      }
-      Stats::CheckedWeights(weight, events.size());
-   }
-
-   bool IsRegression() const { return analysis == Types::kRegression; }
-
-   /// Without ids, events with equal variables stay together: a Reader could not tell them apart.
-   template <class Make>
-   Stats::Splits Split(Make make) const
-   {
-      if (!ids.empty())
-         return make(classes, ids);
-      std::map<std::vector<Float_t>, std::size_t> distinct;
-      Stats::Indices leader;
-      std::vector<double> leaderClasses;
-      for (std::size_t i = 0; i < events.size(); ++i) {
-         const auto [entry, isNew] = distinct.try_emplace(events[i].GetValues(), distinct.size());
-         leader.push_back(entry->second);
-         if (isNew)
-            leaderClasses.push_back(classes[i]);
-      }
-      if (2 * distinct.size() < events.size())
-         ::Warning("CrossValidation",
-                   "Only %zu of the %zu events differ in their variables, and equal ones share a fold. If they are "
-                   "different events, give the option EventId.",
-                   distinct.size(), events.size());
-      return make(leaderClasses, Stats::EventIds()).Following(leader);
-   }
-
-   Types::EAnalysisType analysis;
-   std::vector<std::string> outputs; ///< what each adds to the method's title
-   std::vector<std::vector<double>> truth;
-   std::vector<double> classes, weight;
-};
 
 } // namespace
 
@@ -124,10 +64,13 @@ std::vector<CrossValidationResult> CrossValidation::State::Run(const Booking &bo
                                                                const Stats::Splits &splits)
 {
    const bool keep = !options.leaveOut, ensemble = keep && splits.Count() > 1;
-   const std::string mainFile = keep ? MainFile(booking) : "";
-   // An earlier run's list of events must never meet this run's folds.
-   std::error_code absent;
-   std::filesystem::remove(mainFile, absent);
+   const std::filesystem::path mainFile = keep ? MainFile(booking) : "";
+   std::optional<DraftFolder> draft;
+   if (keep)
+      draft.emplace(mainFile);
+   // ROOT's Python methods write their models in place, and an earlier list of events must never meet those.
+   if (std::error_code absent; booking.method.starts_with("Py"))
+      std::filesystem::remove(mainFile, absent);
 
    const std::size_t outputs = problem.outputs.size();
    std::vector<std::vector<std::vector<double>>> testScores(outputs);
@@ -136,7 +79,7 @@ std::vector<CrossValidationResult> CrossValidation::State::Run(const Booking &bo
    for (std::size_t index = 0; index < splits.Count(); ++index) {
       const Stats::Split split = splits.At(index);
       const Booking ofFold{booking.method, booking.title + (ensemble ? Text("_fold", index + 1) : ""), booking.options};
-      FoldTrainer trained(job, loader, problem.analysis, ofFold, problem.events, split.train, keep);
+      FoldTrainer trained(job, problem, ofFold, split.train, draft ? draft->Path() : "");
       if (output && index == 0)
          trained.WriteTuning(Folder(), ofFold.title);
       const Stats::Indices revisited = splits.Revisited(index);
@@ -152,9 +95,12 @@ std::vector<CrossValidationResult> CrossValidation::State::Run(const Booking &bo
       }
       if (ensemble && index + 1 == splits.Count()) {
          models.seen = SeenEvents(problem.events, problem.ids, splits);
-         MethodCrossValidated(job, booking.title, loader.GetDataSetInfo()).Save(models, problem.analysis, mainFile);
+         MethodCrossValidated(job, booking.title, trained.Data())
+            .Save(models, problem.analysis, draft->Path() / mainFile.filename());
       }
    }
+   if (draft)
+      draft->Publish();
 
    const Stats::Merit merit(problem.IsRegression() ? "RMSE" : "AUC");
    std::vector<CrossValidationResult> found;
@@ -196,8 +142,10 @@ CrossValidation::~CrossValidation() = default;
 void CrossValidation::BookMethod(const std::string &method, const std::string &title, const std::string &options)
 {
    CheckMethod(method);
-   if (title.empty() || title.find('/') != title.npos || std::ranges::count(fState->bookings, title, &Booking::title))
-      throw InputError("The title \"", title, "\" cannot name a weight file. Give each method its own, without '/'.");
+   if (title.empty() || title.find_first_of("/:[]") != title.npos ||
+       std::ranges::count(fState->bookings, title, &Booking::title))
+      throw InputError("The title \"", title,
+                       "\" cannot name a file and a branch. Give each method its own, without any of /:[].");
    fState->bookings.push_back({method, title, options});
 }
 
@@ -211,6 +159,8 @@ void CrossValidation::Evaluate()
    State &state = *fState;
    if (state.bookings.empty())
       throw InputError("No method is booked, so there is nothing to cross-validate. Call BookMethod first.");
+   if (state.output)
+      RefuseToReplaceFactoryTrees(state.Folder());
    const Problem problem(state.loader, state.options.eventId);
    const Stats::Splits splits =
       problem.Split([&](Stats::Values classes, Stats::EventIds ids) { return state.options.MakeSplits(classes, ids); });
@@ -223,7 +173,7 @@ void CrossValidation::Evaluate()
       }
    }
    if (state.output)
-      WriteResultTrees(state.Folder(), state.loader.GetDataSetInfo(), problem.events, state.results);
+      WriteResultTrees(state.Folder(), problem.data, problem.events, state.results);
 }
 
 const std::vector<CrossValidationResult> &CrossValidation::GetResults() const
@@ -252,30 +202,23 @@ std::vector<Stats::JackknifePoint> CrossValidation::Jackknife(const std::string 
    });
 
    std::vector<Stats::JackknifePoint> points;
-   NamedColumns table{{"value", values},        {"train", {}}, {"train_error", {}}, {"validation", {}},
-                      {"validation_error", {}}, {"gap", {}},   {"gap_error", {}}};
    for (const double value : values) {
       const Booking booking{method, "jackknife", Text(options, ":", parameter, "=", FormatNumber(value))};
       std::vector<Stats::SplitScores> scores;
       for (std::size_t index = 0; index < splits.Count(); ++index) {
          const Stats::Split split = splits.At(index);
-         FoldTrainer trained(state.job, state.loader, problem.analysis, booking, problem.events, split.train, false);
+         FoldTrainer trained(state.job, problem, booking, split.train);
          scores.push_back({trained.Score(split.train)[0], trained.Score(split.test)[0]});
       }
       const auto &[train, validation, gap] =
          points.emplace_back(Stats::Jackknife(problem.truth[0], problem.weight, splits, scores, figure));
-      std::size_t column = 1;
-      for (const Stats::Estimate &estimate : {train, validation, gap}) {
-         table[column++].second.push_back(estimate.value);
-         table[column++].second.push_back(estimate.error);
-      }
       if (!state.options.silent)
          std::printf("%s %s=%g: %s %.3f ± %.3f in training, %.3f ± %.3f in validation\n", method.c_str(),
                      parameter.c_str(), value, figure.Name().c_str(), train.value, train.error, validation.value,
                      validation.error);
    }
    if (state.output)
-      WriteTable(state.Folder(), "Jackknife", Text(figure.Name(), ":", method, " ", parameter), table);
+      WriteJackknife(state.Folder(), Text(figure.Name(), ":", method, " ", parameter), values, points);
    return points;
 }
 

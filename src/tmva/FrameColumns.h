@@ -10,4 +10,10 @@ namespace HepMargin {
 std::string ArgumentList(const std::vector<std::string> &variables, std::vector<std::string> columns,
                          const std::vector<std::string> &known);
 
+/// The name of a column that only the column `name` reads. RDataFrame lists and saves no column named like this.
+inline std::string HiddenColumn(const std::string &name)
+{
+   return "rdf_for_" + name + '_';
+}
+
 } // namespace HepMargin

@@ -2,7 +2,7 @@
 
 #include "hepmargin/core/Error.h"
 #include "hepmargin/core/Strings.h"
-#include "tmva/FoldTrainer.h"
+#include "tmva/FoldData.h"
 #include "tmva/ResultTrees.h"
 
 #include <Minuit2/FCNBase.h>
@@ -54,7 +54,8 @@ std::vector<double> WeightsAtTrueYields(const Svm::Sample &sample, TMVA::DataSet
    }
    const auto &[trainSum, testSum] = sums;
    const auto &[trainCount, testCount] = counts;
-   std::vector<double> yields = CrossValidatedYields();
+   const auto *fold = dynamic_cast<const FoldData *>(&data);
+   std::vector<double> yields = fold ? fold->Yields() : std::vector<double>();
    const bool rescaled = !data.GetNormalization().EqualTo("None", TString::kIgnoreCase);
    for (std::size_t number = yields.size(); number < classes; ++number) {
       constexpr double kFewestForAMean = 100;

@@ -5,24 +5,33 @@
 #include <TLeaf.h>
 #include <TMVA/DataInputHandler.h>
 #include <TMVA/DataSetInfo.h>
+#include <TNotifyLink.h>
 #include <TTree.h>
 #include <TTreeFormula.h>
 
-#include <algorithm>
 #include <cmath>
 #include <memory>
+#include <span>
 
 namespace HepMargin {
 
 namespace {
 
-/// Expressions on one tree or chain. As in TMVA, an entry whose expressions are arrays holds an event per element.
-class Formulas {
+/// Expressions on one tree or chain. As in TMVA, an entry whose variables are arrays holds an event per element, and an
+/// array in any other expression adds no events.
+class Formulas : public TNotifyLinkBase {
 public:
-   explicit Formulas(TTree &tree) : fTree(tree) { tree.LoadTree(0); }
+   static constexpr int kPerEvent = -1;
 
-   /// `element` is the place of a variable within an array of variables, or -1.
-   std::size_t Add(const TString &expression, int element = -1)
+   explicit Formulas(TTree &tree) : fTree(tree)
+   {
+      tree.LoadTree(0);
+      PrependLink(tree);
+   }
+   ~Formulas() override { RemoveLink(fTree); }
+
+   /// `element` is the place of a variable within an array of variables.
+   std::size_t Add(const TString &expression, int element = kPerEvent)
    {
       auto formula = std::make_unique<TTreeFormula>("hepmargin", expression, &fTree);
       if (formula->GetNdim() == 0)
@@ -32,26 +41,45 @@ public:
       return fEntries.size() - 1;
    }
 
-   /// Returns the number of events in the entry.
-   int Load(Long64_t entry)
+   /// The tree calls this when it, or a friend of it, moves to another file.
+   bool Notify() override
    {
-      if (fTree.LoadTree(entry) < 0)
-         throw InputError("Entry ", entry, " of the tree ", fTree.GetName(), " cannot be read.");
-      const bool newFile = std::exchange(fTreeNumber, fTree.GetTreeNumber()) != fTree.GetTreeNumber();
-      int events = -1;
-      for (auto &[formula, element] : fEntries) {
-         if (newFile)
-            formula->UpdateFormulaLeaves();
-         const int size = formula->GetNdata();
-         if (size > 0)
-            formula->EvalInstance(0); // only the first instance loads the branches
-         if (size == 0 || (element < 0 && formula->GetMultiplicity() > 0))
-            events = events < 0 ? size : std::min(events, size);
-      }
-      return events < 0 ? 1 : events;
+      for (Entry &entry : fEntries)
+         entry.formula->UpdateFormulaLeaves();
+      return !fNext || fNext->Notify();
    }
 
-   double Value(std::size_t index, int event) { return fEntries[index].formula->EvalInstance(Instance(index, event)); }
+   /// Returns the number of events in the entry. The first expressions are the variables.
+   int Load(Long64_t number, std::size_t variables)
+   {
+      fNumber = number;
+      if (fTree.LoadTree(number) < 0)
+         Refuse("cannot be read.");
+      for (Entry &entry : fEntries)
+         if ((entry.size = entry.formula->GetNdata()) > 0)
+            entry.formula->EvalInstance(0); // only the first instance loads the branches
+      int events = 1;
+      for (const auto &[formula, element, size] : std::span(fEntries).first(variables)) {
+         if (size <= element)
+            Refuse("has ", size, " elements in ", formula->GetTitle(), ", fewer than AddVariablesArray declares.");
+         if (element != kPerEvent || size == 1)
+            continue;
+         if (events != 1 && size != events)
+            Refuse("has arrays of ", events, " and ", size, " elements among its variables. Give each an index.");
+         events = size;
+      }
+      return events;
+   }
+
+   double Value(std::size_t index, int event)
+   {
+      TTreeFormula &formula = *fEntries[index].formula;
+      const double value = formula.EvalInstance(Instance(index, event));
+      if (!std::isfinite(static_cast<Float_t>(value)))
+         Refuse("has ", formula.GetTitle(), " = ", value,
+                ", and TMVA takes nothing NaN or infinite. Cut it, or use -999.");
+      return value;
+   }
 
    std::uint64_t Id(std::size_t index, int event)
    {
@@ -69,17 +97,22 @@ public:
 private:
    struct Entry {
       std::unique_ptr<TTreeFormula> formula;
-      int element;
+      int element, size = 0;
    };
 
    int Instance(std::size_t index, int event) const
    {
-      const auto &[formula, element] = fEntries[index];
-      return element >= 0 ? element : formula->GetMultiplicity() > 0 ? event : 0;
+      const Entry &entry = fEntries[index];
+      return entry.element != kPerEvent ? entry.element : entry.size > 1 ? event : 0;
+   }
+
+   [[noreturn]] void Refuse(const auto &...cause) const
+   {
+      throw InputError("Entry ", fNumber, " of the tree ", fTree.GetName(), ' ', cause...);
    }
 
    TTree &fTree;
-   int fTreeNumber = -1;
+   Long64_t fNumber = 0;
    std::vector<Entry> fEntries;
 };
 
@@ -88,13 +121,11 @@ void ReadTree(const TMVA::TreeInfo &input, const TMVA::DataSetInfo &data, const 
 {
    TTree &tree = *input.GetTree();
    Formulas formulas(tree);
-   int element = -1;
-   for (UInt_t k = 0; k < data.GetNVariables(); ++k) {
+   for (UInt_t k = 0; k < data.GetNVariables();) {
       const TString &expression = data.GetVariableInfo(k).GetExpression();
-      element = !data.IsVariableFromArray(k) ? -1 : (element + 1) % data.GetVarArraySize(expression);
-      formulas.Add(expression, element);
-      if (element + 1 == data.GetVarArraySize(expression))
-         element = -1;
+      const bool array = data.IsVariableFromArray(k);
+      for (int element = 0; element < (array ? data.GetVarArraySize(expression) : 1); ++element, ++k)
+         formulas.Add(expression, array ? element : Formulas::kPerEvent);
    }
    for (const auto *columns : {&data.GetTargetInfos(), &data.GetSpectatorInfos()})
       for (const TMVA::VariableInfo &column : *columns)
@@ -106,16 +137,13 @@ void ReadTree(const TMVA::TreeInfo &input, const TMVA::DataSetInfo &data, const 
 
    std::vector<Float_t> values(data.GetNVariables()), targets(data.GetNTargets()), spectators(data.GetNSpectators());
    for (Long64_t entry = 0, entries = tree.GetEntries(); entry < entries; ++entry) {
-      for (int event = 0, events = formulas.Load(entry); event < events; ++event) {
+      for (int event = 0, events = formulas.Load(entry, values.size()); event < events; ++event) {
          if (formulas.Value(cut, event) < 0.5)
             continue;
          std::size_t index = 0;
          for (auto *column : {&values, &targets, &spectators})
             for (Float_t &value : *column)
                value = formulas.Value(index++, event);
-         if (!std::ranges::all_of(values, [](Float_t value) { return std::isfinite(value); }))
-            throw InputError("Entry ", entry, " of the tree ", tree.GetName(),
-                             " has a variable that is NaN or infinite, which TMVA cannot load. Cut it, or use -999.");
          loaded.events.emplace_back(values, targets, spectators, ofClass.GetNumber(),
                                     input.GetWeight() * formulas.Value(weight, event));
          if (!idExpression.empty())

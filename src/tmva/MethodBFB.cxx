@@ -1,6 +1,6 @@
 #include "tmva/MethodBFB.h"
 
-#include "hepmargin/core/Files.h"
+#include "hepmargin/core/Error.h"
 #include "hepmargin/core/Strings.h"
 #include "tmva/MethodInterface.h"
 #include "tmva/ReadyModel.h"
@@ -15,24 +15,14 @@ namespace {
 
 [[maybe_unused]] const bool registered = RegisterMethod<MethodBFB>("BFB");
 
-/// A method that throws once its base is made ends the process, so this runs before.
-const TString &Checked(const TString &weightFile, const TMVA::DataSetInfo &data)
-{
-   CheckReadersVariables(weightFile.Data(), data);
-   return weightFile;
-}
-
 } // namespace
 
 MethodBFB::MethodBFB(const TString &job, const TString &title, TMVA::DataSetInfo &data, const TString &options)
-   : MethodBase(job, kType, title, data, WithEscapedModel(options))
+   : PluginMethod(job, kType, title, data, WithEscapedModel(options))
 {
 }
 
-MethodBFB::MethodBFB(TMVA::DataSetInfo &data, const TString &weightFile)
-   : MethodBase(kType, data, Checked(weightFile, data))
-{
-}
+MethodBFB::MethodBFB(TMVA::DataSetInfo &data, const TString &weightFile) : PluginMethod(kType, data, weightFile) {}
 
 Bool_t MethodBFB::HasAnalysisType(TMVA::Types::EAnalysisType type, UInt_t classes, UInt_t)
 {
@@ -88,10 +78,10 @@ void MethodBFB::Train()
 
 Double_t MethodBFB::GetMvaValue(Double_t *errorLow, Double_t *errorHigh)
 {
-   const TMVA::Event *event = fTmpEvent ? fTmpEvent : Data()->GetEvent();
-   fValues.resize(event->GetNVariables());
+   const TMVA::Event &event = TakeEvent();
+   fValues.resize(event.GetNVariables());
    for (std::size_t k = 0; k < fValues.size(); ++k)
-      fValues[k] = event->GetValue(k);
+      fValues[k] = event.GetValue(k);
    double spread = 0;
    const double response = Loaded().Evaluate(fValues, fOutput, errorLow || errorHigh ? &spread : nullptr);
    for (Double_t *error : {errorLow, errorHigh})
@@ -102,9 +92,7 @@ Double_t MethodBFB::GetMvaValue(Double_t *errorLow, Double_t *errorHigh)
 
 void MethodBFB::MakeClass(const TString &path) const
 {
-   const TString file = path.IsNull() ? GetWeightFileDir() + "/" + GetJobName() + "_" + GetName() + ".class.C" : path;
-   Log() << TMVA::kINFO << "Creating standalone class: " << file << Endl;
-   WriteAtomically(file.Data(), Loaded().StandaloneClass(GetName()));
+   WriteClass(path, Loaded().StandaloneClass(GetName()));
 }
 
 void MethodBFB::AddWeightsXMLTo(void *parent) const
@@ -123,11 +111,6 @@ void MethodBFB::ReadWeightsFromXML(void *weights)
    } catch (const HepMargin::Error &error) {
       throw ModelFileError(GetWeightFileName().Data(), ": ", error.what());
    }
-}
-
-void MethodBFB::ReadWeightsFromStream(std::istream &)
-{
-   throw ModelFileError("BFB reads only weight files whose name ends in .xml.");
 }
 
 } // namespace HepMargin

@@ -1,15 +1,14 @@
 #pragma once
 
 #include "hepmargin/net/Classifier.h"
-
-#include <TMVA/MethodBase.h>
+#include "tmva/PluginMethod.h"
 
 #include <optional>
 
 namespace HepMargin {
 
 /// The TMVA method BFB. It applies a classifier that was trained in Python, and holds no algorithm itself.
-class MethodBFB : public TMVA::MethodBase {
+class MethodBFB : public PluginMethod {
 public:
    static constexpr auto kType = static_cast<TMVA::Types::EMVA>(41);
 
@@ -33,8 +32,6 @@ protected:
 
    void AddWeightsXMLTo(void *parent) const override;
    void ReadWeightsFromXML(void *weights) override;
-   using MethodBase::ReadWeightsFromStream;
-   void ReadWeightsFromStream(std::istream &) override;
 
 private:
    const Net::Classifier &Loaded() const;

@@ -1,6 +1,8 @@
 #include "tmva/MethodCrossValidated.h"
 
 #include "hepmargin/core/Error.h"
+#include "hepmargin/core/Files.h"
+#include "tmva/MethodInterface.h"
 
 #include <TMVA/ClassifierFactory.h>
 #include <TMVA/Tools.h>
@@ -44,6 +46,7 @@ std::unique_ptr<TMVA::MethodBase> LoadMethod(const std::string &type, TMVA::Data
       throw ModelFileError("The folds' method, ", type, ", is not known to TMVA. Load its library first.");
    if (!file.ends_with(".xml") || !std::filesystem::is_regular_file(file))
       throw ModelFileError("The weight file ", file, " is missing. Keep the folds' files beside the main one.");
+   CheckXmlFile(file);
    std::unique_ptr<TMVA::MethodBase> method(dynamic_cast<TMVA::MethodBase *>(methods.Create(type, data, file)));
    method->SetupMethod();
    method->DeclareCompatibilityOptions();
@@ -52,12 +55,12 @@ std::unique_ptr<TMVA::MethodBase> LoadMethod(const std::string &type, TMVA::Data
 }
 
 MethodCrossValidated::MethodCrossValidated(const TString &job, const TString &title, TMVA::DataSetInfo &data)
-   : MethodBase(job, kType, title, data)
+   : PluginMethod(job, kType, title, data)
 {
 }
 
 MethodCrossValidated::MethodCrossValidated(TMVA::DataSetInfo &data, const TString &weightFile)
-   : MethodBase(kType, data, weightFile)
+   : PluginMethod(kType, data, weightFile)
 {
 }
 
@@ -66,13 +69,9 @@ void MethodCrossValidated::Save(Ensemble ensemble, TMVA::Types::EAnalysisType an
    fEnsemble = std::move(ensemble);
    SetupMethod();
    SetAnalysisType(analysis);
-   const std::string scratch = file + ".part";
-   SetWeightFileName(scratch);
+   SetWeightFileName(file);
    WriteStateToFile();
-   std::error_code failure;
-   std::filesystem::rename(scratch, file, failure);
-   if (failure)
-      throw InputError("Cannot write ", file, ": ", failure.message(), ".");
+   CheckWritten(file);
 }
 
 void MethodCrossValidated::BindEventId(const ULong64_t *id)
@@ -82,35 +81,37 @@ void MethodCrossValidated::BindEventId(const ULong64_t *id)
    fId = id;
 }
 
-std::span<const int> MethodCrossValidated::Chosen() const
+std::span<const int> MethodCrossValidated::Chosen(const TMVA::Event &event) const
 {
    if (fModels.empty())
       throw ModelFileError(GetName(), " has no models: its weight file has no <Weights>.");
    const SeenEvents &seen = fEnsemble.seen;
-   if (const auto unseen = fId ? seen.ModelsFor(*fId) : seen.ModelsFor(*CurrentEvent()); !unseen.empty())
+   if (const auto unseen = fId ? seen.ModelsFor(*fId) : seen.ModelsFor(event); !unseen.empty())
       return unseen;
    if (fEnsemble.averageNew)
       return fAll;
-   return {&fAll[Stats::FoldOfId(fId ? *fId : seen.Fingerprint(*CurrentEvent()), fAll.size())], 1};
+   return {&fAll[Stats::FoldOfId(fId ? *fId : seen.Fingerprint(event), fAll.size())], 1};
 }
 
 Double_t MethodCrossValidated::GetMvaValue(Double_t *errorLow, Double_t *errorHigh)
 {
    NoErrorCalc(errorLow, errorHigh);
-   const auto chosen = Chosen();
+   const TMVA::Event &event = TakeEvent();
+   const auto chosen = Chosen(event);
    double sum = 0;
    for (const int model : chosen)
-      sum += fModels[model]->GetMvaValue(CurrentEvent());
+      sum += fModels[model]->GetMvaValue(&event);
    return sum / chosen.size();
 }
 
 template <class Evaluate>
 const std::vector<Float_t> &MethodCrossValidated::Average(Evaluate evaluate)
 {
-   const auto chosen = Chosen();
+   const TMVA::Event &event = TakeEvent();
+   const auto chosen = Chosen(event);
    fOutput.clear();
    for (const int model : chosen) {
-      const std::vector<Float_t> &values = evaluate(*fModels[model]);
+      const std::vector<Float_t> &values = evaluate(*fModels[model], event);
       fOutput.resize(values.size());
       for (std::size_t k = 0; k < values.size(); ++k)
          fOutput[k] += values[k] / chosen.size();
@@ -120,12 +121,13 @@ const std::vector<Float_t> &MethodCrossValidated::Average(Evaluate evaluate)
 
 const std::vector<Float_t> &MethodCrossValidated::GetMulticlassValues()
 {
-   return Average([](TMVA::MethodBase &model) -> auto & { return model.GetMulticlassValues(); });
+   return Average([](TMVA::MethodBase &model, const TMVA::Event &) -> auto & { return model.GetMulticlassValues(); });
 }
 
 const std::vector<Float_t> &MethodCrossValidated::GetRegressionValues()
 {
-   return Average([&](TMVA::MethodBase &model) -> auto & { return model.GetRegressionValues(CurrentEvent()); });
+   return Average(
+      [](TMVA::MethodBase &model, const TMVA::Event &event) -> auto & { return model.GetRegressionValues(&event); });
 }
 
 void MethodCrossValidated::AddWeightsXMLTo(void *parent) const
@@ -156,11 +158,8 @@ void MethodCrossValidated::ReadWeightsFromXML(void *weights)
       fModels.push_back(LoadMethod(fEnsemble.type, DataInfo(), folder / fEnsemble.files.back()));
    }
    fEnsemble.seen = SeenEvents::FromXml(tools.GetChild(weights, "SeenEvents"), GetNVariables(), fModels.size());
-}
-
-void MethodCrossValidated::ReadWeightsFromStream(std::istream &)
-{
-   throw ModelFileError("CrossValidated reads only weight files whose name ends in .xml.");
+   if (const auto *fold = dynamic_cast<const PluginMethod *>(fModels.front().get()); fold && fold->TakesNaN())
+      LetNaNThrough();
 }
 
 } // namespace HepMargin

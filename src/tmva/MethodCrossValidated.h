@@ -1,8 +1,7 @@
 #pragma once
 
+#include "tmva/PluginMethod.h"
 #include "tmva/SeenEvents.h"
-
-#include <TMVA/MethodBase.h>
 
 #include <memory>
 #include <string>
@@ -15,7 +14,7 @@ std::unique_ptr<TMVA::MethodBase> LoadMethod(const std::string &type, TMVA::Data
 
 /// What TMVA::Reader books from the weight file of a HepMargin::CrossValidation. An event of the sample gets the
 /// models that did not train on it, and any other event gets the average of all, or one of them.
-class MethodCrossValidated : public TMVA::MethodBase {
+class MethodCrossValidated : public PluginMethod {
 public:
    static constexpr auto kType = static_cast<TMVA::Types::EMVA>(42);
 
@@ -48,12 +47,9 @@ protected:
 
    void AddWeightsXMLTo(void *parent) const override;
    void ReadWeightsFromXML(void *weights) override;
-   using MethodBase::ReadWeightsFromStream;
-   void ReadWeightsFromStream(std::istream &) override;
 
 private:
-   const TMVA::Event *CurrentEvent() const { return fTmpEvent ? fTmpEvent : Data()->GetEvent(); }
-   std::span<const int> Chosen() const;
+   std::span<const int> Chosen(const TMVA::Event &event) const;
    template <class Evaluate>
    const std::vector<Float_t> &Average(Evaluate evaluate);
 

@@ -1,5 +1,8 @@
 #include "tmva/MethodInterface.h"
 
+#include "core/Xml.h"
+#include "hepmargin/core/Files.h"
+
 #include <TMVA/Tools.h>
 
 #include <algorithm>
@@ -24,6 +27,33 @@ std::vector<std::string> Expressions(const std::vector<TMVA::VariableInfo> &colu
    for (const TMVA::VariableInfo &column : columns)
       names.emplace_back(column.GetExpression().View());
    return names;
+}
+
+void CheckReadersVariables(const std::string &weightFile, const TMVA::DataSetInfo &data)
+{
+   if (!weightFile.ends_with(".xml")) // XML in memory, or a part of another method's file
+      return;
+   const auto wanted = Xml::WithFile(weightFile, [](Xml::Node root) {
+      return Xml::AttributeOfEach(Xml::Child(root, "Variables"), "Variable", "Expression");
+   });
+   const std::vector<std::string> given = Expressions(data.GetVariableInfos());
+   if (given == wanted)
+      return;
+   const auto missing =
+      std::ranges::find_if(wanted, [&](const auto &name) { return !std::ranges::count(given, name); });
+   throw InputError(missing != wanted.end()         ? "The Reader lacks the variable " + *missing
+                    : given.size() != wanted.size() ? "The Reader has too many variables"
+                                                    : "The Reader's variables are in the wrong order",
+                    ". It has ", Listed(given), ", but ", weightFile, " needs ", Listed(wanted), '.');
+}
+
+void CheckWritten(const std::string &weightFile)
+{
+   try {
+      CheckXmlFile(weightFile);
+   } catch (const ModelFileError &error) {
+      throw Error("TMVA could not write a weight file; the disk may be full. ", error.what());
+   }
 }
 
 std::string XmlText(void *node)

@@ -3,8 +3,8 @@
 // What passes between TMVA and a method: its creation, option strings, variables and XML.
 
 #include <TMVA/ClassifierFactory.h>
+#include <TMVA/DataSetInfo.h>
 #include <TMVA/Types.h>
-#include <TMVA/VariableInfo.h>
 
 #include <string>
 #include <utility>
@@ -29,6 +29,12 @@ bool RegisterMethod(const char *name)
 std::vector<std::pair<std::string, std::string>> OptionParts(const TString &options);
 
 std::vector<std::string> Expressions(const std::vector<TMVA::VariableInfo> &columns);
+
+/// Throws an InputError unless the Reader has the file's variables, in order. TMVA's own check says "FATAL error".
+void CheckReadersVariables(const std::string &weightFile, const TMVA::DataSetInfo &data);
+
+/// Throws an Error unless the weight file is whole. TMVA does not notice when it cannot write one.
+void CheckWritten(const std::string &weightFile);
 
 /// Between the nodes of TMVA's XML engine and text.
 std::string XmlText(void *node);

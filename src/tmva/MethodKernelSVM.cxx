@@ -1,13 +1,12 @@
 #include "tmva/MethodKernelSVM.h"
 
 #include "hepmargin/core/Error.h"
-#include "hepmargin/core/Files.h"
-#include "hepmargin/core/Strings.h"
 #include "hepmargin/core/Threads.h"
 #include "hepmargin/svm/Standalone.h"
 #include "hepmargin/svm/WeightFile.h"
 #include "tmva/KernelSVMTuning.h"
 #include "tmva/MethodInterface.h"
+#include "tmva/VarTransform.h"
 
 #include <TError.h>
 #include <TMVA/DataSetInfo.h>
@@ -17,7 +16,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 
 namespace HepMargin {
 
@@ -27,29 +25,16 @@ namespace {
 
 [[maybe_unused]] const bool registered = RegisterMethod<MethodKernelSVM>("KernelSVM");
 
-/// Readies an option string for TMVA's parser. That ends a value at the first blank, which would turn "RBF + Linear"
-/// into "RBF" without a word, and answers a flag that is neither true nor false with "FATAL error" alone.
-TString Vetted(TString options)
-{
-   for (const char *blank : {" ", "\t", "\n"})
-      options.ReplaceAll(blank, "");
-   for (const auto &[name, value] : OptionParts(options))
-      for (const Svm::OptionInfo &option : Svm::OptionTable())
-         if (option.IsFlag() && !value.empty() && EqualIgnoringCase(name, option.name))
-            Svm::Options().Set(name, value);
-   return options;
-}
-
 } // namespace
 
 MethodKernelSVM::MethodKernelSVM(const TString &job, const TString &title, TMVA::DataSetInfo &data,
                                  const TString &options)
-   : MethodBase(job, kType, title, data, Vetted(options))
+   : PluginMethod(job, kType, title, data, SvmOptionSlots::Vetted(options))
 {
 }
 
 MethodKernelSVM::MethodKernelSVM(TMVA::DataSetInfo &data, const TString &weightFile)
-   : MethodBase(kType, data, weightFile)
+   : PluginMethod(kType, data, weightFile)
 {
 }
 
@@ -68,33 +53,13 @@ void MethodKernelSVM::Init()
 
 void MethodKernelSVM::DeclareOptions()
 {
-   fSlots.resize(Svm::OptionTable().size());
-   StoreOptions();
-   auto slot = fSlots.begin();
-   for (const Svm::OptionInfo &option : Svm::OptionTable()) {
-      if (option.IsFlag())
-         DeclareOptionRef(slot->flag, option.name, option.help);
-      else
-         DeclareOptionRef(slot->text, option.name, option.help);
-      ++slot;
-   }
-}
-
-/// Shows fSvmOptions to TMVA, which prints them and writes them to the weight file.
-void MethodKernelSVM::StoreOptions()
-{
-   auto slot = fSlots.begin();
-   for (const Svm::OptionInfo &option : Svm::OptionTable())
-      *slot++ = {option.get(fSvmOptions), option.get(fSvmOptions) == "True"};
+   fSlots.Store(fSvmOptions);
+   fSlots.DeclareTo(*this);
 }
 
 void MethodKernelSVM::ProcessOptions()
 {
-   auto slot = fSlots.begin();
-   for (const Svm::OptionInfo &option : Svm::OptionTable()) {
-      fSvmOptions.Set(option.name, option.IsFlag() ? (slot->flag ? "True" : "False") : slot->text.View());
-      ++slot;
-   }
+   fSlots.CopyTo(fSvmOptions);
    if (IgnoreEventsWithNegWeightsInTraining())
       fSvmOptions.negativeWeights = "Ignore";
    if (GetNVariables() > 0)
@@ -151,17 +116,6 @@ unsigned MethodKernelSVM::Threads() const
    return std::min(AllowedThreads(), ROOT::GetThreadPoolSize());
 }
 
-/// VarTransform moves the placeholder like any other number, so it is looked for in the event as it was before.
-void MethodKernelSVM::ReadVariables(const TMVA::Event &original, const TMVA::Event &transformed,
-                                    const Svm::Preprocessing &preprocessing, std::span<double> values) const
-{
-   for (std::size_t k = 0; k < values.size(); ++k) {
-      values[k] = original.GetValue(k);
-      if (&transformed != &original && !preprocessing.IsMissing(values[k]) && !std::isinf(values[k]))
-         values[k] = transformed.GetValue(k);
-   }
-}
-
 MethodKernelSVM::TrainingSet MethodKernelSVM::CollectTrainingSet()
 {
    Data()->SetCurrentType(TMVA::Types::kTraining);
@@ -206,7 +160,7 @@ std::map<TString, Double_t> MethodKernelSVM::OptimizeTuningParameters(TString fi
 void MethodKernelSVM::SetTuneParameters(std::map<TString, Double_t> values)
 {
    SetTunedValues(fSvmOptions, values, Expressions(DataInfo().GetVariableInfos()));
-   StoreOptions();
+   fSlots.Store(fSvmOptions);
 }
 
 void MethodKernelSVM::WriteMonitoringHistosToFile() const
@@ -257,7 +211,7 @@ const TMVA::Event *MethodKernelSVM::Evaluate()
    const Svm::Model &model = Trained();
    fValues.resize(model.Data().variables.size());
    fResponse.resize(model.Responses());
-   const TMVA::Event *original = fTmpEvent ? fTmpEvent : Data()->GetEvent(), *event = GetEvent(original);
+   const TMVA::Event *original = &TakeEvent(), *event = GetEvent(original);
    if (original->GetNVariables() < fValues.size())
       throw InputError("The event has ", original->GetNVariables(), " variables, but the model has ", fValues.size());
    ReadVariables(*original, *event, model.Data().preprocessing, fValues);
@@ -290,7 +244,7 @@ const std::vector<Float_t> &MethodKernelSVM::GetRegressionValues()
    TMVA::Event event(*transformed);
    for (std::size_t k = 0; k < fOutput.size(); ++k)
       event.SetTarget(k, fOutput[k]);
-   const TMVA::Event *restored = GetTransformationHandler().InverseTransform(&event);
+   const TMVA::Event *restored = RestoreTargets(GetTransformationHandler(), &event);
    for (std::size_t k = 0; k < fOutput.size(); ++k)
       fOutput[k] = restored->GetTarget(k);
    return fOutput;
@@ -338,9 +292,7 @@ void MethodKernelSVM::MakeClass(const TString &path) const
       ::Warning("KernelSVM", "%s gets no standalone class. %s", GetName(), error.what());
       return;
    }
-   const TString file = path.IsNull() ? GetWeightFileDir() + "/" + GetJobName() + "_" + GetName() + ".class.C" : path;
-   Log() << TMVA::kINFO << "Creating standalone class: " << file << Endl;
-   WriteAtomically(file.Data(), Svm::StandaloneClass(Svm::Model(std::move(model)), GetName()));
+   WriteClass(path, Svm::StandaloneClass(Svm::Model(std::move(model)), GetName()));
 }
 
 void MethodKernelSVM::AddWeightsXMLTo(void *parent) const
@@ -352,14 +304,9 @@ void MethodKernelSVM::ReadWeightsFromXML(void *weights)
 {
    fModel.emplace(Svm::ReadWeights(XmlText(weights), Expressions(DataInfo().GetVariableInfos())));
    // The Factory reads the file back to test the method, and must keep to Threads then too.
-   const auto &table = Svm::OptionTable();
-   const auto threads = std::ranges::find(table, "Threads", &Svm::OptionInfo::name);
-   threads->set(fSvmOptions, fSlots[threads - table.begin()].text.View());
-}
-
-void MethodKernelSVM::ReadWeightsFromStream(std::istream &)
-{
-   throw ModelFileError("KernelSVM reads only weight files whose name ends in .xml.");
+   fSlots.CopyTo(fSvmOptions, "Threads");
+   if (!MixesVariables(GetTransformationHandler()))
+      LetNaNThrough();
 }
 
 } // namespace HepMargin

@@ -2,16 +2,15 @@
 
 #include "hepmargin/svm/Training.h"
 #include "hepmargin/tuning/SvmTuning.h"
+#include "tmva/PluginMethod.h"
+#include "tmva/SvmOptionSlots.h"
 
-#include <TMVA/MethodBase.h>
-
-#include <deque>
 #include <optional>
 
 namespace HepMargin {
 
 /// The TMVA method KernelSVM. It passes TMVA's options, events and XML to the core, and holds no algorithm itself.
-class MethodKernelSVM : public TMVA::MethodBase {
+class MethodKernelSVM : public PluginMethod {
 public:
    static constexpr auto kType = static_cast<TMVA::Types::EMVA>(40);
 
@@ -44,8 +43,6 @@ protected:
 
    void AddWeightsXMLTo(void *parent) const override;
    void ReadWeightsFromXML(void *weights) override;
-   using MethodBase::ReadWeightsFromStream;
-   void ReadWeightsFromStream(std::istream &) override;
 
 private:
    /// The training events, and a view of them.
@@ -58,24 +55,15 @@ private:
       Svm::Sample View() const { return {events, variables, weights, classes, labels, targets}; }
    };
 
-   /// Where TMVA keeps an option. Flags need its own type, for "!Scale"; the rest is text, which the core checks.
-   struct Slot {
-      TString text;
-      Bool_t flag = false;
-   };
-
    void CheckEvents();
    TrainingSet CollectTrainingSet();
    void Tune(const TrainingSet &set, Svm::Options options);
-   void StoreOptions();
    unsigned Threads() const;
    const Svm::Model &Trained() const;
-   void ReadVariables(const TMVA::Event &original, const TMVA::Event &transformed,
-                      const Svm::Preprocessing &preprocessing, std::span<double> values) const;
    const TMVA::Event *Evaluate();
 
    Svm::Options fSvmOptions;
-   std::deque<Slot> fSlots;
+   SvmOptionSlots fSlots;
    std::optional<Svm::Model> fModel;
    std::optional<Tuning::TunedSvm> fTuned;
    std::vector<double> fValues, fResponse;

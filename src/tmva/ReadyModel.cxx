@@ -1,9 +1,8 @@
 #include "tmva/ReadyModel.h"
 
-#include "core/Xml.h"
+#include "hepmargin/core/Error.h"
+#include "hepmargin/core/Strings.h"
 #include "tmva/MethodInterface.h"
-
-#include <algorithm>
 
 namespace HepMargin {
 
@@ -26,24 +25,6 @@ std::vector<std::string> Labels(const TMVA::DataSetInfo &data)
    for (const TMVA::VariableInfo &variable : data.GetVariableInfos())
       labels.emplace_back(variable.GetLabel().View());
    return labels;
-}
-
-void CheckReadersVariables(const std::string &weightFile, const TMVA::DataSetInfo &data)
-{
-   if (!weightFile.ends_with(".xml")) // XML in memory, or a part of another method's file
-      return;
-   const auto wanted = Xml::WithFile(weightFile, [](Xml::Node root) {
-      return Xml::AttributeOfEach(Xml::Child(root, "Variables"), "Variable", "Expression");
-   });
-   const std::vector<std::string> given = Expressions(data.GetVariableInfos());
-   if (given == wanted)
-      return;
-   const auto missing =
-      std::ranges::find_if(wanted, [&](const auto &name) { return !std::ranges::count(given, name); });
-   throw InputError(missing != wanted.end()         ? "The Reader lacks the variable " + *missing
-                    : given.size() != wanted.size() ? "The Reader has too many variables"
-                                                    : "The Reader's variables are in the wrong order",
-                    ". It has ", Listed(given), ", but ", weightFile, " needs ", Listed(wanted), '.');
 }
 
 void RefuseVarTransform(const TString &options)

@@ -14,9 +14,6 @@ TString WithEscapedModel(const TString &options);
 
 std::vector<std::string> Labels(const TMVA::DataSetInfo &data);
 
-/// Throws an InputError unless the Reader has the file's variables, in order. TMVA's own check says "FATAL error".
-void CheckReadersVariables(const std::string &weightFile, const TMVA::DataSetInfo &data);
-
 void RefuseVarTransform(const TString &options);
 
 } // namespace HepMargin

@@ -2,6 +2,7 @@
 
 #include "hepmargin/core/Error.h"
 
+#include <TFile.h>
 #include <TTree.h>
 
 #include <algorithm>
@@ -12,11 +13,16 @@ namespace HepMargin {
 
 namespace {
 
-constexpr const char *kFormatVersion = "1";
+constexpr const char *kFormatAlias = "hepmargin_format", *kFormatVersion = "1";
+constexpr std::string_view kOwnBranches[] = {"classID", "className", "weight", "cv_fold", "cv_event"};
 
-TString BranchName(const TMVA::VariableInfo &column)
+/// An input that is named like another branch, as a spectator "weight" is, gets an underscore.
+TString BranchName(const TMVA::VariableInfo &column, const std::vector<CrossValidationResult> &results)
 {
-   return TString(column.GetInternalName()).ReplaceAll("[", "_").ReplaceAll("]", "");
+   TString name = TString(column.GetInternalName()).ReplaceAll("[", "_").ReplaceAll("]", "");
+   const bool taken = std::ranges::count(kOwnBranches, name.View()) > 0 ||
+                      std::ranges::count(results, name.View(), &CrossValidationResult::title) > 0;
+   return taken ? name + "_" : name;
 }
 
 /// A tree that lives in a folder until it is written.
@@ -27,14 +33,14 @@ public:
    {
       if (!folder.IsWritable())
          throw InputError("The output file ", folder.GetPath(), " is not open for writing.");
-      fTree->SetAlias("hepmargin_format", kFormatVersion);
+      fTree->SetAlias(kFormatAlias, kFormatVersion);
    }
 
    TTree *operator->() { return fTree.get(); }
 
    void Write()
    {
-      if (fTree->Write("", TObject::kOverwrite) <= 0)
+      if (fTree->Write("", TObject::kOverwrite) <= 0 || fTree->GetCurrentFile()->TestBit(TFile::kWriteError))
          throw InputError("The tree ", fTree->GetName(), " cannot be written to the output file.");
    }
 
@@ -59,7 +65,29 @@ void WriteTable(TDirectory &folder, const std::string &name, const std::string &
    tree.Write();
 }
 
-void WriteResultTrees(TDirectory &folder, TMVA::DataSetInfo &data, const std::vector<TMVA::Event> &events,
+void WriteJackknife(TDirectory &folder, const std::string &title, const std::vector<double> &values,
+                    const std::vector<Stats::JackknifePoint> &points)
+{
+   NamedColumns table{{"value", values},        {"train", {}}, {"train_error", {}}, {"validation", {}},
+                      {"validation_error", {}}, {"gap", {}},   {"gap_error", {}}};
+   for (const auto &[train, validation, gap] : points) {
+      std::size_t column = 1;
+      for (const Stats::Estimate &estimate : {train, validation, gap}) {
+         table[column++].second.push_back(estimate.value);
+         table[column++].second.push_back(estimate.error);
+      }
+   }
+   WriteTable(folder, "Jackknife", title, table);
+}
+
+void RefuseToReplaceFactoryTrees(TDirectory &folder)
+{
+   if (const auto *tree = folder.Get<TTree>("TestTree"); tree && !tree->GetAlias(kFormatAlias))
+      throw InputError(folder.GetPath(), " has a Factory's TestTree, which the cross-validation would replace. Give it "
+                                         "an output file of its own.");
+}
+
+void WriteResultTrees(TDirectory &folder, const TMVA::DataSetInfo &data, const std::vector<TMVA::Event> &events,
                       const std::vector<CrossValidationResult> &results)
 {
    const TDirectory::TContext inside(&folder);
@@ -78,9 +106,9 @@ void WriteResultTrees(TDirectory &folder, TMVA::DataSetInfo &data, const std::ve
       Float_t *input = inputs.data();
       for (const auto *columns : {&data.GetVariableInfos(), &data.GetTargetInfos(), &data.GetSpectatorInfos()})
          for (const TMVA::VariableInfo &column : *columns)
-            tree->Branch(BranchName(column), input++);
+            tree->Branch(BranchName(column, results), input++);
       for (UInt_t k = 0; k < data.GetNTargets(); ++k)
-         tree->SetAlias(Text("hepmargin_target", k).c_str(), BranchName(data.GetTargetInfo(k)));
+         tree->SetAlias(Text("hepmargin_target", k).c_str(), BranchName(data.GetTargetInfo(k), results));
       tree->Branch("weight", &weight);
       for (std::size_t k = 0; k < results.size(); ++k)
          tree->Branch(results[k].title.c_str(), &scores[k]);

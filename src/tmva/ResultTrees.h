@@ -17,8 +17,14 @@ using NamedColumns = std::vector<std::pair<std::string, std::vector<double>>>;
 /// Writes columns of equal length as a tree, whose alias hepmargin_format holds the format version.
 void WriteTable(TDirectory &folder, const std::string &name, const std::string &title, const NamedColumns &columns);
 
+void WriteJackknife(TDirectory &folder, const std::string &title, const std::vector<double> &values,
+                    const std::vector<Stats::JackknifePoint> &points);
+
+/// Throws an InputError if the folder has the trees of a TMVA::Factory, whose names are those of WriteResultTrees.
+void RefuseToReplaceFactoryTrees(TDirectory &folder);
+
 /// Writes TrainTree and TestTree as TMVA::Factory does, with two more branches: the fold and the event's number.
-void WriteResultTrees(TDirectory &folder, TMVA::DataSetInfo &data, const std::vector<TMVA::Event> &events,
+void WriteResultTrees(TDirectory &folder, const TMVA::DataSetInfo &data, const std::vector<TMVA::Event> &events,
                       const std::vector<CrossValidationResult> &results);
 
 } // namespace HepMargin

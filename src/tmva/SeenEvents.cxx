@@ -20,6 +20,12 @@ constexpr double kTolerance = 2e-6;
 /// ROOT's XML parser holds one node at a time in a buffer of limited size.
 constexpr std::size_t kRowsPerNode = 1000;
 
+/// TMVA trains on no NaN, so an event that has one was trained on with the usual placeholder.
+double Value(const TMVA::Event &event, std::size_t k)
+{
+   return std::isnan(event.GetValue(k)) ? -999 : event.GetValue(k);
+}
+
 std::stringstream NumberStream(const char *text = "")
 {
    std::stringstream stream(text ? text : "");
@@ -65,7 +71,7 @@ std::array<double, 2> SeenEvents::Sketch(const TMVA::Event &event) const
    std::array<double, 2> sketch{};
    for (std::size_t k = 0; k < fFactors.size(); ++k)
       for (const int side : {0, 1})
-         sketch[side] += fFactors[k][side] * event.GetValue(k);
+         sketch[side] += fFactors[k][side] * Value(event, k);
    return sketch;
 }
 
@@ -79,7 +85,7 @@ std::span<const int> SeenEvents::ModelsFor(const TMVA::Event &event) const
    const auto sketch = Sketch(event);
    double reach = 0;
    for (std::size_t k = 0; k < fFactors.size(); ++k)
-      reach += 2 * kTolerance * (1 + std::abs(fFactors[k][0] * event.GetValue(k)));
+      reach += 2 * kTolerance * (1 + std::abs(fFactors[k][0] * Value(event, k)));
    if (!std::isfinite(reach))
       return {};
    std::span<const int> nearest;

@@ -37,9 +37,15 @@ ROOT::RVecD SvmReader::Responses(const ROOT::RVecD &event) const
    return responses;
 }
 
-std::string SvmReader::InputExpression(std::vector<std::string> columns, const std::vector<std::string> &known) const
+ROOT::RDF::RNode SvmReader::DefineOnNode(ROOT::RDF::RNode frame, const std::string &name,
+                                         std::vector<std::string> columns, bool several) const
 {
-   return "ROOT::RVecD{" + ArgumentList(Variables(), std::move(columns), known) + "}";
+   const std::string event = HiddenColumn(name);
+   frame =
+      frame.Define(event, "ROOT::RVecD{" + ArgumentList(Variables(), std::move(columns), frame.GetColumnNames()) + '}');
+   if (several)
+      return frame.Define(name, [reader = *this](const ROOT::RVecD &one) { return reader.Responses(one); }, {event});
+   return frame.Define(name, *this, {event});
 }
 
 } // namespace HepMargin

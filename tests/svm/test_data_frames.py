@@ -46,3 +46,14 @@ def test_expressions_arrays_and_several_responses():
     np.testing.assert_array_equal(defined.AsNumpy(["second"])["second"], model.predict(EVENTS[:, :2] * [1, 2])[:, 1])
     with pytest.raises(Exception, match="no column x0"):
         reader.DefineResponses(frame, "targets")
+
+
+def test_a_systematic_variation_reaches_the_score():
+    model = svm.SVC().fit(EVENTS, LABELS)
+    model.save("svm.xml")
+    write_tree("events.root", {f"x{k}": EVENTS[:, k] for k in range(4)})
+    varied = ROOT.RDataFrame("events", "events.root").Vary("x0", "ROOT::RVecF{2 * x0}", ["up"])
+    frame = ROOT.HepMargin.SvmReader("svm.xml").Define(varied, "score")
+    assert sorted(map(str, frame.GetColumnNames())) == ["score", "x0", "x1", "x2", "x3"]
+    sums = ROOT.RDF.Experimental.VariationsFor(frame.Sum["double"]("score"))
+    assert sums["x0:up"] == pytest.approx(model.predict_proba(EVENTS * [2, 1, 1, 1])[:, 1].sum())

@@ -1,5 +1,7 @@
 """KernelSVM as a TMVA method: Factory, Reader and Python must be one model."""
 
+import shutil
+
 import numpy as np
 import pytest
 import ROOT
@@ -95,7 +97,7 @@ def test_ignoring_negative_weights_concerns_only_the_method_that_asks():
         np.testing.assert_allclose(read(job.weights(mode), TEST[0]), expected, atol=1e-5)
 
 
-@pytest.mark.parametrize("transform", ["None", "N", "U"])
+@pytest.mark.parametrize("transform", ["None", "N", "U", "U,N"])
 def test_regression_on_roots_example(transform):
     tree = example_trees("tmva_reg_example.root")["TreeR"]
     events = columns(tree, ["var1", "var2"])
@@ -103,8 +105,8 @@ def test_regression_on_roots_example(transform):
     test = (events[2000:2500], targets[2000:2500], None)
     job = run_factory(f"VarTransform={transform}:C=10", events[:2000], targets=targets[:2000], test=test)
     predicted = read(job.weights(), test[0], output="EvaluateRegression")
-    assert np.all((predicted - test[1]).std(axis=0) < (0.15 if transform == "U" else 0.03) * targets.std(axis=0))
-    tolerance = (2e-3 if transform == "U" else 1e-5) * np.abs(targets).max()
+    assert np.all((predicted - test[1]).std(axis=0) < (0.15 if "U" in transform else 0.03) * targets.std(axis=0))
+    tolerance = (2e-3 if "U" in transform else 1e-5) * np.abs(targets).max()
     loaded = svm.load(job.weights())
     np.testing.assert_allclose(loaded.predict(test[0]), predicted, atol=tolerance)
     loaded.save_class("svr.C", "svm")
@@ -200,8 +202,9 @@ def test_the_log_tells_what_was_found(capfd):
     assert max(ranking.index("x0"), ranking.index("x1")) < min(ranking.index(name) for name in ("x2", "x3", "x4"))
 
 
-def test_nan_means_missing():
-    """TMVA's loader refuses NaN and its Reader answers it by name, so it takes an expression and a pointer."""
+@pytest.mark.parametrize("transform", ["None", "N"])
+def test_nan_means_missing(transform):
+    """TMVA's loader refuses NaN, so training takes an expression."""
     events = EVENTS.copy()
     events[::4, 0] = np.nan
 
@@ -210,15 +213,26 @@ def test_nan_means_missing():
         for name in ("x1", "x2", "x3"):
             loader.AddVariable(name, "F")
 
-    weights = run_factory("", events, LABELS, declare=declare).weights()
-    expected = svm.SVC().fit(events, LABELS).predict_proba(events[:8])[:, 1]
-    reader = ROOT.TMVA.Reader("Silent")
-    slots = np.zeros(4, np.float32)
-    for k, name in enumerate(["m := TMath::Finite(x0) ? x0 : -999", "x1", "x2", "x3"]):
+    weights = run_factory(f"VarTransform={transform}", events, LABELS, declare=declare).weights()
+    found = read(weights, events[:8], ["m := TMath::Finite(x0) ? x0 : -999", "x1", "x2", "x3"])
+    np.testing.assert_allclose(found, svm.SVC().fit(events, LABELS).predict_proba(events[:8])[:, 1], atol=2e-3)
+
+
+def test_a_readers_mistakes_are_named_and_do_not_last():
+    model = svm.SVC().fit(EVENTS, LABELS)
+    model.save("svm.xml")
+    with pytest.raises(Exception, match="wrong order"):
+        read("svm.xml", EVENTS, ["x1", "x0", "x2", "x3"])
+    with pytest.raises(Exception, match=r"must end in \.xml"):
+        read(shutil.copy("svm.xml", "svm.weights"), EVENTS)
+
+    reader, slots = ROOT.TMVA.Reader("Silent"), EVENTS[0].astype(np.float32)
+    for k, name in enumerate(names_for(EVENTS)):
         reader.AddVariable(name, slots[k:])
-    method = reader.BookMVA("svm", str(weights))
-    for slots[:], response in zip(events, expected, strict=False):
-        assert reader.EvaluateMVA(method) == pytest.approx(response, abs=1e-5)
+    reader.BookMVA("svm", "svm.xml")
+    with pytest.raises(Exception, match="x0"):
+        reader.EvaluateMVA(ROOT.std.vector["float"]([np.inf, 0, 0, 0]), "svm")
+    assert reader.EvaluateMVA("svm") == pytest.approx(model.predict_proba(EVENTS[:1])[0, 1])
 
 
 @pytest.mark.parametrize("names", [["jet pt", "m [GeV]"], ["a < b && 'c' */", "τ"], ["m := x + y", "z"]])

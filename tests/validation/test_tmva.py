@@ -201,10 +201,83 @@ def test_the_loader_is_left_as_it_was():
     events = Events()
     train(events.loader(), {"m": ("BDT", DEEP)}, "before.root")
     loader = events.loader()
-    cross_validate(loader)
+    cross_validate(loader, method_options=DEEP + ":CreateMVAPdfs")
     train(loader, {"m": ("BDT", DEEP)}, "after.root")
     before, after = (uproot.open(f"{name}.root:data/TestTree/m").array(library="np") for name in ("before", "after"))
     np.testing.assert_array_equal(before, after)
+
+
+def test_a_factory_on_the_same_loader_keeps_its_results_and_its_trees():
+    events, file = Events(), ROOT.TFile("tmva.root", "RECREATE")
+    loader, factory = events.loader(), ROOT.TMVA.Factory("job", file, "Silent:!DrawProgressBar")
+    factory.BookMethod(loader, "Fisher", "m", "")
+    factory.TrainAllMethods()
+    factory.TestAllMethods()
+    factory.EvaluateAllMethods()
+    cross_validate(loader, "HoldOut=0.5", "Fisher", "")
+    assert factory.GetROCIntegral(loader, "m") == pytest.approx(0.76, abs=0.05)  # Φ(1/√2)
+    cv = CrossValidation("job", loader, file)
+    cv.BookMethod("Fisher", "m")
+    with pytest.raises(Refusal, match="has a Factory's TestTree"):
+        cv.Evaluate()
+
+
+def test_histograms_and_messages_go_where_they_went_before(capfd):
+    events, file = Events(), ROOT.TFile("mine.root", "RECREATE")
+    ROOT.TH1.AddDirectory(True)
+    ROOT.TMVA.MsgLogger.EnableOutput()
+    ROOT.TMVA.gConfig().SetSilent(False)
+    cross_validate(events.loader(), "NumFolds=2")
+    mine = ROOT.TH1D("mine", "", 1, 0, 1)
+    assert [one.GetName() for one in file.GetList()] == [mine.GetName()]
+    assert "Booking method" not in capfd.readouterr().out
+    events.loader()
+    assert "Added class" in capfd.readouterr().out
+
+
+def test_a_run_that_fails_leaves_the_earlier_model():
+    events = Events()
+    [result] = cross_validate(events.loader(), "NumFolds=2", "Fisher", "")
+    before = {path: path.read_bytes() for path in Path("data/weights").iterdir()}
+    with pytest.raises(Refusal, match="cannot train"):
+        cross_validate(events.loader(), "NumFolds=2", "Fisher", "Trees=3")
+    assert {path: path.read_bytes() for path in Path("data/weights").iterdir()} == before
+    Path("data/weights/job_m_fold2.weights.xml").write_text("<MethodSetup")
+    with pytest.raises(Exception, match=r"fold2.weights.xml: .* truncated"):
+        Reader(result.weightFile)
+
+
+def test_only_variables_make_several_events_of_one_entry():
+    events = Events(200)
+    loader = events.loader(classes={"Signal": "label==1 && pair>-9", "Background": "label==0"})
+    for spectator in ("both := pair", "weight := w"):
+        loader.AddSpectator(spectator)
+    assert len(cross_validate(loader, "NumFolds=2", "Fisher", "", "cv.root")[0].score) == 200
+    assert [model["name"] for model in report.from_tmva("cv.root").figures["models"]] == ["m"]
+    assert len(cross_validate(events.loader(("pair", "b")), "NumFolds=2", "Fisher", "")[0].score) == 400
+    loader = events.loader(())
+    loader.AddVariablesArray("pair", 3)
+    with pytest.raises(Refusal, match="2 elements in pair"):
+        cross_validate(loader)
+
+
+def test_a_friend_chain_whose_files_end_elsewhere():
+    events, friend = Events(200), ROOT.TChain("more")
+    for part, values in enumerate(np.array_split(np.arange(200.0), 4)):
+        with uproot.recreate(f"more{part}.root") as file:
+            file.mktree("more", {"row": values})
+        friend.Add(f"more{part}.root")
+    events.chain.AddFriend(friend)
+    loader = events.loader(classes={"Regression": ""}, target="row")
+    assert list(cross_validate(loader, "NumFolds=2", "LD", "")[0].truth) == list(range(200))
+
+
+def test_nan_finds_the_fold_of_an_event_that_was_trained_on_as_missing():
+    events, variables = Events(), ("m := a > 0 ? a : -999", "b")
+    [result] = cross_validate(events.loader(variables), "NumFolds=2", "KernelSVM", "")
+    a, b = events.x.T
+    found = Reader(result.weightFile, variables)(np.c_[np.where(a > 0, a, np.nan), b])
+    np.testing.assert_array_equal(found, result.score)
 
 
 def test_the_output_file_gives_the_same_report_and_the_jackknife():
@@ -341,6 +414,15 @@ def test_a_weight_file_of_format_1_keeps_opening():
     """Its two folds are Fisher discriminants, 1 + a and 2 + b, and it lists the events (1, 0) and (0, 1)."""
     reader = Reader(Path(__file__).parent / "format_1" / "job_m.weights.xml")
     assert reader([[1, 0], [0, 1], [4, 8]]).tolist() == [2, 3, 7.5]
+
+
+def test_result_trees_of_format_1_keep_opening():
+    """Two folds of a tuned SVM, and a jackknife. The figures are those that the run printed."""
+    figures = report.from_tmva(Path(__file__).parent / "format_1" / "folds.root").figures
+    [model], [search] = figures["models"], figures["tuning"]
+    assert (model["name"], round(model["merit"]["value"], 4)) == ("svm", 0.9313)
+    assert [trial["params"]["C"] for trial in search["history"]] == pytest.approx([0.1, 1, 10])
+    assert figures["jackknife"]["validation"] == pytest.approx([0.937, 0.817], abs=1e-3)
 
 
 def test_stock_ranges_a_grid_and_a_significance():

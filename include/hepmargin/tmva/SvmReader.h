@@ -31,25 +31,19 @@ public:
    template <class Frame>
    ROOT::RDF::RNode Define(Frame frame, const std::string &name, std::vector<std::string> columns = {}) const
    {
-      return WithInputs(frame, name, columns).Redefine(name, *this, {name});
+      return DefineOnNode(frame, name, std::move(columns), false);
    }
 
    /// The same for several responses, as a column of RVecD.
    template <class Frame>
    ROOT::RDF::RNode DefineResponses(Frame frame, const std::string &name, std::vector<std::string> columns = {}) const
    {
-      const auto respond = [reader = *this](const ROOT::RVecD &event) { return reader.Responses(event); };
-      return WithInputs(frame, name, columns).Redefine(name, respond, {name});
+      return DefineOnNode(frame, name, std::move(columns), true);
    }
 
 private:
-   template <class Frame>
-   auto WithInputs(Frame &frame, const std::string &name, const std::vector<std::string> &columns) const
-   {
-      return frame.Define(name, InputExpression(columns, frame.GetColumnNames()));
-   }
-
-   std::string InputExpression(std::vector<std::string> columns, const std::vector<std::string> &known) const;
+   ROOT::RDF::RNode DefineOnNode(ROOT::RDF::RNode frame, const std::string &name, std::vector<std::string> columns,
+                                 bool several) const;
 
    Svm::Model fModel;
 };
