@@ -73,7 +73,7 @@ if(HEPMARGIN_PLUGIN)
    publish(HepMargin tmva)
    root_generate_dictionary(HepMarginDictionary hepmargin/core/Error.h hepmargin/tmva/CheckWeightFile.h
                             hepmargin/tmva/Plugin.h MODULE HepMargin LINKDEF src/tmva/LinkDef.h NOINSTALL)
-   configure_file(src/tmva/libHepMarginHeaders.rootmap lib/ COPYONLY)
+   configure_file(src/tmva/libHepMarginHeaders.rootmap lib/libHepMarginHeaders.rootmap COPYONLY)
    install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/ DESTINATION lib FILES_MATCHING PATTERN *.rootmap PATTERN *.pcm)
 endif()
 
