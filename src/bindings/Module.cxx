@@ -36,6 +36,7 @@ void Translate(const std::exception_ptr &thrown, void *)
 
 NB_MODULE(_core, module)
 {
+   nb::set_leak_warnings(false); // objects that are alive at exit are no leak, and the list would alarm users
    nb::register_exception_translator(Translate);
    module.def("allowed_threads", &HepMargin::AllowedThreads);
    BindNet(module.def_submodule("net"));

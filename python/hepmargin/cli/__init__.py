@@ -58,14 +58,28 @@ def _abandon(code: int) -> NoReturn:
     os._exit(code)
 
 
+def _collect_no_imports() -> None:
+    """What imports make lives to the end, and looking for cycles in it would take a fifth of a small job."""
+    modules = 0
+
+    def before_collection(phase: str, _: object) -> None:
+        nonlocal modules
+        if phase == "start" and modules != (modules := len(sys.modules)):
+            gc.freeze()
+
+    gc.set_threshold(10_000)
+    gc.callbacks.append(before_collection)
+
+
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"hepmargin: warning: {message}\n"
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")  # a batch job may have an ASCII locale
     signal.signal(signal.SIGTERM, lambda number, _: _abandon(_SIGNALLED + number))  # as a batch system ends a job
-    gc.set_threshold(100_000)  # looking for cycles among the objects of imports takes a tenth of a small job
+    _collect_no_imports()
     code = run()
     if code > _SIGNALLED:
         _abandon(code)
+    gc.freeze()
     sys.exit(code)

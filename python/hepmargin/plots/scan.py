@@ -11,8 +11,6 @@ COLUMNS = 3
 
 
 def planes(drawn: Figure, pairs: list[dict[str, Any]]) -> None:
-    # Fixed margins and few ticks: a constrained layout would take longer than all the rest of the report.
-    drawn.set_layout_engine("none")
     height = drawn.get_figheight()
     margins = {"left": 0.07, "right": 0.89, "top": 1 - 0.15 / height, "bottom": 0.65 / height}
     grid = drawn.add_gridspec(-(-len(pairs) // COLUMNS), COLUMNS, hspace=0.25, wspace=0.3, **margins)

@@ -25,10 +25,15 @@ _CHANGES = {
 
 
 @contextmanager
-def figure(path: str | os.PathLike[str] | None = None, size: tuple[float, float] = (6.4, 5.2)) -> Iterator[Figure]:
-    """Yield a figure to draw on, and save it to `path`, if given. It needs no display and leaves no global state."""
+def figure(
+    path: str | os.PathLike[str] | None = None, size: tuple[float, float] = (6.4, 5.2), *, fitted: bool = True
+) -> Iterator[Figure]:
+    """Yield a figure to draw on, and save it to `path`, if given. It needs no display and leaves no global state.
+
+    Margins that are `fitted` to the labels take longer than all the rest of the drawing.
+    """
     with matplotlib.style.context([mplhep.style.ROOT, _CHANGES]):
-        drawn = Figure(figsize=size, layout="constrained")
+        drawn = Figure(figsize=size, layout="constrained" if fitted else "none")
         yield drawn
         if path is not None:
             with atomic_write(path) as scratch:

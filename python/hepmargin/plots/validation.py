@@ -27,8 +27,12 @@ def repeatable() -> Iterator[None]:
         yield
 
 
+def _one_panel(drawn: Figure) -> Axes:
+    return drawn.add_axes((0.14, 0.12, 0.82, 0.83))
+
+
 def _roc_axes(drawn: Figure) -> Axes:
-    axes = drawn.subplots()
+    axes = _one_panel(drawn)
     axes.set(xlabel="Signal efficiency", ylabel="Background rejection", xlim=(0, 1), ylim=(0, 1.02))
     return axes
 
@@ -54,7 +58,7 @@ def compare_rocs(drawn: Figure, models: list[Json]) -> None:
 
 
 def overlay(drawn: Figure, histograms: Json) -> None:
-    axes = drawn.subplots()
+    axes = _one_panel(drawn)
     edges = np.array(histograms["edges"])
     for name, shape in histograms["shapes"].items():
         colour = RED if name.startswith("background") else BLUE
@@ -70,8 +74,6 @@ def overlay(drawn: Figure, histograms: Json) -> None:
 
 
 def inputs(drawn: Figure, variables: list[Json]) -> None:
-    # Fixed margins: a constrained layout of dozens of panels takes longer than all the rest of a report.
-    drawn.set_layout_engine("none")
     rows, height = -(-len(variables) // INPUT_COLUMNS), drawn.get_figheight()
     grid = drawn.add_gridspec(
         rows, INPUT_COLUMNS, left=0.02, right=0.98, top=1 - 0.45 / height, bottom=0.55 / height, hspace=0.36, wspace=0.1
@@ -115,6 +117,7 @@ def _logarithmic_if_wide(axes: Axes, name: str, values: Any) -> None:
 
 def landscape(drawn: Figure, search: Json) -> None:
     """The trials in the plane of the first two parameters, and in their order."""
+    drawn.set_layout_engine("constrained")
     plane, order = drawn.subplots(1, 2)
     merit, best, name = np.array([trial["merit"] for trial in search["history"]]), search["best"], search["merit_name"]
     columns = {
@@ -143,6 +146,7 @@ def landscape(drawn: Figure, search: Json) -> None:
 
 
 def jackknife(drawn: Figure, scan: Json) -> None:
+    drawn.set_layout_engine("constrained")
     axes = drawn.subplots()
     numeric = all(isinstance(value, int | float) for value in scan["values"])
     x = np.array(scan["values"], float) if numeric else np.arange(len(scan["values"]))

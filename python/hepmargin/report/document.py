@@ -20,7 +20,7 @@ type Json = dict[str, Any]
 
 def image(draw: Callable[..., None], content: Any, caption: str, size: tuple[float, float] = (6.4, 4.8)) -> str:
     svg = io.BytesIO()
-    with figure(size=size) as drawn, plots.repeatable():
+    with figure(size=size, fitted=False) as drawn, plots.repeatable():
         draw(drawn, content)
         drawn.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     source = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()

@@ -11,7 +11,6 @@ import numpy as np
 import sklearn
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone, is_regressor
-from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
 from sklearn.utils.parallel import Parallel, delayed
 
@@ -26,7 +25,7 @@ type Fit = tuple[Any, Floats, Floats]  # the model if it is kept, and its scores
 
 def _keyword(estimator: Any, name: str) -> str | None:
     """The keyword under which `fit` takes this column, if it does."""
-    if isinstance(estimator, Pipeline):
+    if hasattr(estimator, "named_steps"):  # importing Pipeline takes half a second
         step, last = estimator.steps[-1]
         inner = _keyword(last, name)
         return inner and (name if sklearn.get_config()["enable_metadata_routing"] else f"{step}__{inner}")
