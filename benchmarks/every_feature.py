@@ -20,14 +20,10 @@ from pathlib import Path
 
 from features import bfb, commands, svm, tmva, validation
 from features.row import Row
+from memory import peak_megabytes
 
 ROWS = [*svm.ROWS, *validation.ROWS, *bfb.ROWS, *tmva.ROWS, *commands.ROWS]
 HEADER = "| Feature | Through | Beside | Size | First call | Again | Ten times the size | MB | MB at ten times |"
-
-
-def _peak_megabytes() -> float:
-    own = next(int(line.split()[1]) for line in Path("/proc/self/status").read_text().splitlines() if "VmHWM" in line)
-    return max(own, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) / 1024
 
 
 def _measure_here(row: Row, side: str) -> dict[str, list[float]]:
@@ -37,7 +33,7 @@ def _measure_here(row: Row, side: str) -> dict[str, list[float]]:
         began = time.perf_counter()
         getattr(row, side)(given)
         seconds.append(time.perf_counter() - began)
-        megabytes.append(_peak_megabytes())
+        megabytes.append(max(peak_megabytes(), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024))
     return {"seconds": seconds, "megabytes": megabytes[1:]}
 
 

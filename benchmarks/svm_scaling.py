@@ -6,7 +6,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import hepmargin._core as core
@@ -15,6 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 from event_samples import standardised
 from hepmargin import svm
+from memory import peak_megabytes
 
 
 def _measure_here(sample: str, events: int, repeats: int, settings: dict[str, Any]) -> dict[str, Any]:
@@ -31,11 +31,11 @@ def _measure_here(sample: str, events: int, repeats: int, settings: dict[str, An
         began = time.perf_counter()
         model.fit(x, y)
         times.append(time.perf_counter() - began)
-    peak = next(int(line.split()[1]) for line in Path("/proc/self/status").read_text().splitlines() if "VmHWM" in line)
+    peak = peak_megabytes()
     test, truth = standardised(sample, 4999, slice(1, None, 2))
     return {
         "seconds": min(times),
-        "process_mb": peak / 1024,
+        "process_mb": peak,
         "auc": roc_auc_score(truth, model.decision_function(test.astype(x.dtype))),
         "support_vectors": len(model.support_vectors_),
         "simd": core.simd_target(),

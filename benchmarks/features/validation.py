@@ -74,21 +74,21 @@ def _histograms(halves: list[Any]) -> None:
     stats.histogram_test(stats.histogram(halves[0], EDGES, halves[2]), stats.histogram(halves[1], EDGES, halves[3]))
 
 
-def _confusions(given: Events, matrix: Any) -> list[Any]:
-    guess = np.digitize(given.x[:, 0], [-0.6, 0, 0.6])
-    return [matrix(given.classes[k::2], guess[k::2], given.weight[k::2]) for k in (0, 1)]
+def _guesses(size: int) -> list[list[Any]]:
+    """The classes, predictions and weights of each half."""
+    made = events(size)
+    columns = made.classes, np.digitize(made.x[:, 0], [-0.6, 0, 0.6]), made.weight
+    return [[column[k::2].copy() for column in columns] for k in (0, 1)]
 
 
-def _confusion_test(given: Events) -> None:
-    stats = hepmargin.stats
-    stats.confusion_test(*_confusions(given, lambda y, guess, w: stats.confusion_matrix(y, guess, weights=w)))
+def _confusion_test(halves: list[list[Any]]) -> None:
+    hepmargin.stats.confusion_test(*(hepmargin.stats.confusion_matrix(*half) for half in halves))
 
 
-def _contingency(given: Events) -> None:
+def _contingency(halves: list[list[Any]]) -> None:
     from sklearn.metrics import confusion_matrix
 
-    matrices = _confusions(given, lambda y, guess, w: confusion_matrix(y, guess, sample_weight=w))
-    _scipy().chi2_contingency([matrix.ravel() for matrix in matrices])
+    _scipy().chi2_contingency([confusion_matrix(y, guess, sample_weight=w).ravel() for y, guess, w in halves])
 
 
 ROWS = [
@@ -140,5 +140,5 @@ ROWS = [
         _histograms,
         lambda h: _scipy().chi2_contingency([np.histogram(h[k], EDGES, weights=h[k + 2])[0] + 1 for k in (0, 1)]),
     ),
-    Row("Confusion test", "Python", "scikit-learn, SciPy", 100_000, events, _confusion_test, _contingency),
+    Row("Confusion test", "Python", "scikit-learn, SciPy", 100_000, _guesses, _confusion_test, _contingency),
 ]

@@ -7,13 +7,13 @@ _BINS = 30
 
 
 def bin_edges(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    distinct = np.unique(values[np.isfinite(values)])
-    if not len(distinct):
+    if not len(values := values[np.isfinite(values)]):
         return np.array([0.0, 1.0])
-    if distinct[-1] - distinct[0] <= _BINS and np.all(distinct == np.floor(distinct)) and abs(distinct[0]) < 1e9:
-        return np.arange(distinct[0] - 0.5, distinct[-1] + 1)
-    low, high = np.quantile(values[np.isfinite(values)], [0.002, 0.998])
+    least, most = values.min(), values.max()
+    if most - least <= _BINS and abs(least) < 1e9 and np.all(values == np.floor(values)):
+        return np.arange(least - 0.5, most + 1)
+    low, high = np.quantile(values, [0.002, 0.998], overwrite_input=True)
     if low == high:
-        low, high = distinct[0], distinct[-1]
+        low, high = least, most
     margin = 0 if high - low > 1e-9 * abs(high) else max(abs(high), 1) * 1e-3
     return np.linspace(low - margin, high + margin, _BINS + 1)

@@ -70,9 +70,8 @@ def _shapes(samples: Mapping[str, tuple[Floats, Floats]]) -> Json:
 
 def _input(name: str, values: Floats, material: Material) -> Json:
     measured = np.isfinite(values) & (values != -999)
-    samples = {
-        label: (values[mask & measured], material.weight[mask & measured]) for label, mask in material.classes.items()
-    }
+    rows = {label: np.flatnonzero(mask & measured) for label, mask in material.classes.items()}
+    samples = {label: (values[chosen], material.weight[chosen]) for label, chosen in rows.items()}
     return {"name": name, "missing": 1 - measured.mean(), **_shapes(samples)}
 
 
