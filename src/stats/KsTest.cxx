@@ -74,7 +74,7 @@ double Gap(const Sums &below, const Sums &total)
 
 /// The deals are examined at a few hundred cuts only. Between two cuts a random walk rises above its ends by
 /// 0.5826 of its standard deviation there (Siegmund's correction), less what single steps cannot show.
-double DealtPValue(const Pool &pool, double observed)
+double PValueByDeals(const Pool &pool, double observed)
 {
    double variance = 0;
    for (const double weight : pool.weight)
@@ -139,7 +139,7 @@ TestResult KsTest(Values a, Values b, Values weightA, Values weightB)
       return {gap, ExactPValue(pool, gap)};
    if (!pool.weighted && longestTie * 2000 < pool.Size())
       return {gap, LimitPValue(gap, 1 / (1.0 / fewer + 1.0 / more))};
-   return {gap, DealtPValue(pool, gap / GapScale(total))};
+   return {gap, PValueByDeals(pool, gap / GapScale(total))};
 }
 
 } // namespace HepMargin::Stats

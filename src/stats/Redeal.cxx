@@ -1,7 +1,6 @@
 #include "stats/Redeal.h"
 
 #include "hepmargin/core/Error.h"
-#include "hepmargin/core/Random.h"
 
 #include <algorithm>
 #include <bit>
@@ -16,9 +15,6 @@ namespace {
 constexpr std::size_t kEnoughHits = 100;
 constexpr std::size_t kMostDeals = 2000;
 constexpr std::size_t kFewestHits = 10;
-
-/// The events between two cuts are dealt as one normal variable if the smaller sample gets this many effective ones.
-constexpr double kNormalEvents = 25;
 
 /// A pool up to this size is dealt into samples of exactly the original sizes; a larger one by a coin for each event.
 constexpr std::size_t kMostExactlyDealt = 1000;
@@ -153,6 +149,11 @@ std::vector<Sums> ObservedSums(const Pool &pool, const Indices &cuts)
 double RedealtPValue(const Pool &pool, const Indices &cuts, const Statistic &statistic, double observed)
 {
    Dealer dealer(pool, cuts);
+   return DealtPValue(pool, [&](Random &random) -> auto & { return dealer.Deal(random); }, statistic, observed);
+}
+
+double DealtPValue(const Pool &pool, const Deal &deal, const Statistic &statistic, double observed)
+{
    Random random(std::bit_cast<std::uint32_t>(static_cast<float>(observed))); // so that no one stream biases all tests
    std::vector<double> dealt;
    std::size_t hits = 0;
@@ -160,7 +161,7 @@ double RedealtPValue(const Pool &pool, const Indices &cuts, const Statistic &sta
    for (std::size_t attempt = 0; dealt.size() < kMostDeals; ++attempt) {
       if (attempt == 100 * kMostDeals)
          return (hits + 1.0) / (dealt.size() + 1);
-      const auto &sums = dealer.Deal(random);
+      const auto &sums = deal(random);
       if (std::min(sums.back().w[0], sums.back().w[1]) < 1e-12 * pool.Size())
          continue;
       dealt.push_back(statistic(sums));

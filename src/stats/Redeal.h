@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hepmargin/core/Random.h"
 #include "hepmargin/stats/Sample.h"
 
 #include <array>
@@ -7,6 +8,9 @@
 
 /// The null distribution of a two-sample statistic, found by dealing the pooled events out anew.
 namespace HepMargin::Stats {
+
+/// The events between two cuts are dealt as one normal variable if the smaller sample gets this many effective ones.
+constexpr double kNormalEvents = 25;
 
 /// Two samples merged in rising order, without their events of zero weight.
 struct Pool {
@@ -35,5 +39,9 @@ std::vector<Sums> ObservedSums(const Pool &pool, const Indices &cuts);
 
 /// The chance that the statistic reaches `observed` when the pooled events are dealt out at random.
 double RedealtPValue(const Pool &pool, const Indices &cuts, const Statistic &statistic, double observed);
+
+/// The same for another way to deal, which gives the sums below each cut.
+using Deal = std::function<const std::vector<Sums> &(Random &)>;
+double DealtPValue(const Pool &pool, const Deal &deal, const Statistic &statistic, double observed);
 
 } // namespace HepMargin::Stats

@@ -1,6 +1,6 @@
 #include "hepmargin/stats/TwoSample.h"
 
-#include "stats/Redeal.h"
+#include "stats/LocalDealer.h"
 
 #include <algorithm>
 #include <cmath>
@@ -72,7 +72,11 @@ TestResult TailTest(Values a, Values b, Values weightA, Values weightB)
    const Pool pool(a, b, weightA, weightB);
    const Indices cuts = TailCuts(pool);
    const double observed = LargestSignificance(ObservedSums(pool, cuts));
-   return {observed, RedealtPValue(pool, cuts, LargestSignificance, observed)};
+   if (!WeightsDiffer(pool))
+      return {observed, RedealtPValue(pool, cuts, LargestSignificance, observed)};
+   LocalDealer dealer(pool, cuts);
+   const Deal deal = [&](Random &random) -> auto & { return dealer.Deal(random); };
+   return {observed, DealtPValue(pool, deal, LargestSignificance, observed)};
 }
 
 } // namespace HepMargin::Stats

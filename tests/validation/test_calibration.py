@@ -69,3 +69,19 @@ def test_unbinned_tests_with_hard_weights_and_unequal_sizes(test, weights):
         return test(rng.normal(size=500), rng.normal(size=200), weights(rng, 500), weights(rng, 200))
 
     assert 0.03 <= rejection_rate(trial) <= 0.07
+
+
+@pytest.mark.parametrize("kind", ["wild", "negative", "importance"])
+def test_the_tail_test_of_simulation_against_data(kind):
+    """Only the simulation is weighted. With importance weights it is drawn from N(1, 1.2²) and weighted to N(0, 1)."""
+
+    def trial(rng):
+        normal = rng.normal(size=1000)
+        values, weights = {
+            "wild": (normal, rng.lognormal(0, 2, 1000)),
+            "negative": (normal, np.where(rng.random(1000) < 0.2, -1, 1)),
+            "importance": (1 + 1.2 * normal, np.exp((normal**2 - (1 + 1.2 * normal) ** 2) / 2)),
+        }[kind]
+        return stats.tail_test(values, rng.normal(size=1500), weights)
+
+    assert 0.03 <= rejection_rate(trial) <= 0.07
