@@ -92,9 +92,10 @@ public:
          for (std::size_t i = 0; i < events.rows; ++i) {
             if (!std::isfinite(sums[i]))
                Sum(panels.precise, {features[i].data(), 1, width}, &sums[i]);
-            if (!std::isfinite(sums[i]))
+            const double decision = sums[i] + data.machines[m].intercept;
+            if (!std::isfinite(decision))
                throw InputError("The kernel overflows in event ", first + i, ": its variables are too large.");
-            decisions[i * machines + m] = sums[i] + data.machines[m].intercept;
+            decisions[i * machines + m] = decision;
          }
       }
    }

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from hepmargin import svm
+from hepmargin.errors import InputError
 from samples import two_clouds
 
 STORED = Path(__file__).parent / "format_1"
@@ -52,6 +53,15 @@ def test_a_file_past_a_limit(change, message):
     Path("large.xml").write_text(change((STORED / "binary.weights.xml").read_text()))
     run = capped("core.WeightFile.read('large.xml')", AS=2**30, CPU=5)
     assert re.search(f"ModelFileError: large.xml: .*{re.escape(message)}", run.stderr), run.stderr[-500:]
+
+
+def test_a_decision_that_overflows_only_with_its_intercept():
+    text = (STORED / "binary.weights.xml").read_text()
+    text = re.sub('Intercept="[^"]*" Slope="[^"]*"', 'Intercept="1.7e308" Slope="0"', text)
+    text = re.sub('<Kernel Expression="[^"]*" Gamma="[^"]*"', '<Kernel Expression="RBF" Gamma="1e-9"', text)
+    Path("huge.xml").write_text(re.sub(r"<Coefficients>\S+", "<Coefficients>1e308", text))
+    with pytest.raises(InputError, match="overflows in event 0"):
+        svm.load("huge.xml").predict_proba([[0, 0, 1]])
 
 
 def test_a_file_that_is_too_long():

@@ -11,6 +11,8 @@ from tmva_jobs import read, run_factory
 PROBES = np.array([[0.3, -0.2, 1.0], [-999, 0.5, 40.0], [1.5, -999, 0.1]])
 RESPONSES = {
     "binary": [[0.183301719, 0.816698281], [0.546196437, 0.453803563], [0.245974131, 0.754025869]],
+    # By a Factory, with VarTransform=G,D,P,N and a budget.
+    "transformed": [[0.542265801, 0.457734199], [0.35269144, 0.64730856], [0.350975758, 0.649024242]],
     "multiclass": [
         [0.153960177, 0.590916833, 0.25512299],
         [0.436679504, 0.341418101, 0.221902396],
@@ -18,7 +20,7 @@ RESPONSES = {
     ],
     "regression": [[1.45517766, 3.119220527], [0.739223801, 39.628304725], [1.204472799, 15.037526965]],
 }
-READER_CALLS = {"binary": "EvaluateMVA", "multiclass": "EvaluateMulticlass", "regression": "EvaluateRegression"}
+READER_CALLS = {"multiclass": "EvaluateMulticlass", "regression": "EvaluateRegression"}
 
 
 @pytest.mark.parametrize("task", RESPONSES)
@@ -28,8 +30,8 @@ def test_format_1(task):
     np.testing.assert_allclose(
         (model.predict if task == "regression" else model.predict_proba)(PROBES), expected, atol=1e-8
     )
-    in_reader = read(path, PROBES, output=READER_CALLS[task])
-    np.testing.assert_allclose(in_reader, expected[:, 1] if task == "binary" else expected, atol=1e-5)
+    in_reader = read(path, PROBES, output=READER_CALLS.get(task, "EvaluateMVA"))
+    np.testing.assert_allclose(in_reader, expected[:, 1] if in_reader.ndim == 1 else expected, atol=1e-5)
 
 
 def test_a_file_larger_than_tmvas_buffer():
