@@ -138,6 +138,7 @@ def test_spellings_give_the_same_potential(text, tmp_path):
         ("V = a x^4 / 0", "division by a plain number"),
         ("V = a |x|^3 y", "even power"),
         ("V = a x^4 + b y^4 + c x^3 y + h.c.", "would also double the real term"),
+        ("complex: S\nV = (a S^4 + h.c. + b S^2 x^2 + h.c.)", r"double the real term a S\^4"),
         ("V = a x^4 + 0,5 b y^4", "found ','"),
         ("V = a x^4 2", "expected an operator"),
         ("V = a x^4\n b y^4", r"has degree 8"),
@@ -196,6 +197,11 @@ def test_faults_in_sympy_and_in_functions_are_named():
         (lambda p, c: c[0] * c[1] * p[1] ** 4, "b multiplies another"),
         (lambda p, c: 1j * c[1] * p[1] ** 4, "not real"),
         (lambda p, c: p[1] ** 4, "no coupling"),
+        (lambda p, c: -1e-7 * p.prod() ** 2, "no coupling"),
+        (lambda p, c: c[1] * p[1] ** 4 - p[1] ** 6 / 1e19**2, "no coupling"),
+        (lambda p, c: c[1] * p[1] ** 6 / 1e4**2, "term of b is not a quartic"),
+        (lambda p, c: c[1] * (p[1] ** 4 + jnp.sin(p[1])), "term of b is not a quartic"),
+        (lambda p, c: 1e-7 * c[1] ** 2 * p[1] ** 4, "not linear in b"),
         (lambda p, c: np.sin(p[1]), "jax.numpy"),
         (lambda p, c: c[1] * p**4, "one number"),
         (lambda p, c: c[1] * p[2] ** 4, "beyond"),
@@ -203,6 +209,38 @@ def test_faults_in_sympy_and_in_functions_are_named():
     ]:
         with pytest.raises(InputError, match=message):
             bfb.Potential.from_function(lambda p, c, term=function: c[0] * p[0] ** 4 + term(p, c), 2, ["a", "b"])
+
+
+def test_symbols_that_were_meant_as_complex_are_not_quietly_taken_as_real():
+    h, s, a, b = sympy.symbols("h s a b")
+    with pytest.warns(PotentialWarning, match="h, s are taken as real"):
+        bfb.Potential.from_sympy(a * abs(h) ** 4 + b * abs(s) ** 4, [h, s], [a, b])
+    assert bfb.Potential.from_sympy(a * abs(h + I * s) ** 4, [h, s], [a])([3, 4], [1]) == 625
+    k, z = sympy.Symbol("k", complex=True), f.complex_singlet("z")
+    with pytest.raises(InputError, match="symbol k is complex"):
+        bfb.Potential.from_sympy(a * abs(z) ** 4 + f.plus_hc(k * z**4), [z], [a, k])
+    with pytest.raises(InputError, match="couplings are a set"):
+        bfb.Potential.from_sympy(a * h**4 + b * s**4, [h, s], {a, b})
+    with pytest.raises(InputError, match="complex numbers"):
+        bfb.potential("2-singlets")([1j, 1], [1, 1, 1])
+
+
+@pytest.mark.parametrize(("mass", "kind", "digits"), [(1e6, "float64", 12), (1e16, "float64", 12), (125, "float32", 5)])
+def test_masses_cost_a_functions_coefficients_no_digits(mass, kind, digits):
+    def value(phi, lam):
+        x, y = phi.astype(kind)
+        return lam[0] * x**4 + lam[1] * y**4 * np.pi + lam[2] * mass * x * y**2 - mass**2 * y**2
+
+    with pytest.warns(PotentialWarning, match="set aside|l3 are redundant"):
+        first, second = bfb.Potential.from_function(value, 2, 3).terms
+    assert (first.value, second.monomial) == (1, (1, 1, 1, 1))
+    assert second.value == pytest.approx(np.pi, rel=10**-digits)
+
+
+def test_a_large_term_does_not_pass_a_small_one_off_as_symmetric():
+    text = "real: x, y, z\ncouplings: a, b\nV = a (1e12 x^4 + y^4 + z^4) + b (1e12 x^4 - y^2 z^2)"
+    oracle = bfb.Oracle(bfb.Potential.from_text(text, review=False))
+    assert oracle.label([[1, 1.9], [1, 2.1]]).bounded.tolist() == [True, False]
 
 
 def test_lower_degrees_are_set_aside_with_a_message():

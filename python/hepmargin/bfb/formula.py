@@ -10,15 +10,13 @@ import difflib
 import re
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
+from functools import partial
 
 import numpy as np
-import sympy
-from numpy.typing import NDArray
 
-from hepmargin.bfb import fields
 from hepmargin.bfb.algebra import MAX_DEGREE, Polynomial
-from hepmargin.bfb.symbolic import polynomial
+from hepmargin.bfb.matrices import Matrix, conjugate, dagger, described, each, rational, single, total, trace
+from hepmargin.bfb.multiplets import IMAGINARY, generators
 from hepmargin.errors import InputError
 
 MAX_NESTING = 30
@@ -32,58 +30,28 @@ _SPELLINGS = {"**": "^", "−": "-", "–": "-", "·": "*", "×": "*", "'": "†
 _SUPERSCRIPTS = {"²": 2, "³": 3, "⁴": 4}
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 
-type Value = NDArray[Any]  # a matrix of polynomials; a number is 1×1
 
-
-def from_sympy(block: Any) -> Value:
-    return np.array([[polynomial(entry) for entry in row] for row in sympy.Matrix([block]).tolist()], dtype=object)
-
-
-def _single(value: Polynomial) -> Value:
-    return np.array([[value]], dtype=object)
-
-
-def _each(method: Callable[[Polynomial], Polynomial], value: Value) -> Value:
-    return np.array([[method(entry) for entry in row] for row in value], dtype=object)
-
-
-def _dagger(value: Value) -> Value:
-    return _each(Polynomial.conjugate, value).T
-
-
-def _shape(value: Value) -> str:
-    return "a number" if value.size == 1 else f"a {value.shape[0]}×{value.shape[1]} matrix"
-
-
-def _trace(value: Value) -> Value:
-    if value.shape[0] != value.shape[1]:
-        raise InputError(f"a trace needs a square matrix, not {_shape(value)}.")
-    return _single(Polynomial.sum(value.diagonal()))
-
-
-def _rational(value: Value) -> Fraction:
-    number = value[0, 0].rational() if value.size == 1 else None
-    if number is None:
-        raise InputError("sqrt, T1, T2 and T3 take a plain number.")
-    return number
-
-
-def _generator(axis: int, size: Value) -> Value:
-    if _rational(size) not in range(1, 17):
+def _generator(axis: int, size: Matrix) -> Matrix:
+    if rational(size) not in range(1, 17):
         raise InputError("T1, T2 and T3 take the size of a multiplet, from 1 to 16.")
-    return from_sympy(fields.generators(int(_rational(size)))[axis])
+    return generators(int(rational(size)))[axis]
 
 
-_FUNCTIONS: dict[str, Callable[[Value], Value]] = {
-    "tr": _trace,
-    "dag": _dagger,
-    "conj": lambda value: _each(Polynomial.conjugate, value),
-    "re": lambda value: _each(Polynomial.real, value),
-    "im": lambda value: _each(Polynomial.imaginary, value),
-    "sqrt": lambda value: _single(Polynomial.root(_rational(value))),
-    "t1": lambda value: _generator(0, value),
-    "t2": lambda value: _generator(1, value),
-    "t3": lambda value: _generator(2, value),
+_FUNCTIONS: dict[str, Callable[[Matrix], Matrix]] = {
+    "tr": trace,
+    "dag": dagger,
+    "conj": conjugate,
+    "re": partial(each, Polynomial.real),
+    "im": partial(each, Polynomial.imaginary),
+    "sqrt": lambda value: single(Polynomial.root(rational(value))),
+    **{f"t{axis + 1}": partial(_generator, axis) for axis in range(3)},
+}
+_PAULI = [half + half for half in generators(2)]
+_CONSTANTS = {
+    "i": IMAGINARY,
+    "I": IMAGINARY,
+    "eps": IMAGINARY * _PAULI[1],
+    **{f"{name}{axis + 1}": _PAULI[axis] for axis in range(3) for name in ("sigma", "σ")},
 }
 
 
@@ -91,31 +59,27 @@ class Formulas:
     """Evaluates formulas, in which the names defined so far may be used. They hide the built-in ones."""
 
     def __init__(self) -> None:
-        sigma = [2 * generator for generator in fields.generators(2)]
-        built_in = {"i": sympy.I, "I": sympy.I, "eps": sympy.I * sigma[1]}
-        built_in |= {f"{name}{k + 1}": sigma[k] for k in range(3) for name in ("sigma", "σ")}
-        self._built_in = {name: from_sympy(block) for name, block in built_in.items()}
-        self._names: dict[str, Value] = {}
+        self._names: dict[str, Matrix] = {}
         self._work = 0
 
-    def define(self, name: str, value: Value) -> None:
+    def define(self, name: str, value: Matrix) -> None:
         if not re.fullmatch(NAME, name):
             raise InputError(f"{name!r} is not a name. Write 'name = formula', and 'V = formula' for the potential.")
         if name in self._names:
             raise InputError(f"the name {name} is taken twice.")
         self._names[name] = value
 
-    def value(self, source: str) -> Value:
-        return self._total(self._whole(source))
+    def value(self, source: str) -> Matrix:
+        return total(self._whole(source))
 
     def summands(self, source: str) -> list[tuple[str, Polynomial]]:
         parts = self._whole(source)
         for text, value in parts:
             if value.size != 1:
-                raise InputError(f"the term {text} is {_shape(value)}, not a number. Is a † or a trace missing?")
+                raise InputError(f"the term {text} is {described(value)}, not a number. Is a † or a trace missing?")
         return [(text, value[0, 0]) for text, value in parts]
 
-    def _whole(self, source: str) -> list[tuple[str, Value]]:
+    def _whole(self, source: str) -> list[tuple[str, Matrix]]:
         self._source, self._tokens, self._position = source, list(_TOKEN.finditer(source)), 0
         self._closers: list[str] = []
         parts = self._sum()
@@ -143,8 +107,8 @@ class Formulas:
         before = f" after '{self._text_from(max(0, self._position - 6))}'" if self._position else ""
         return InputError(f"expected {wanted}{before}, but found {repr(self._peek()) if self._peek() else 'the end'}.")
 
-    def _sum(self) -> list[tuple[str, Value]]:
-        parts: list[tuple[str, Value]] = []
+    def _sum(self) -> list[tuple[str, Matrix]]:
+        parts: list[tuple[str, Matrix]] = []
         sign = self._accept("+", "-") or "+"
         while sign:
             first = self._position
@@ -156,27 +120,16 @@ class Formulas:
             sign = self._accept("+", "-")
         return parts
 
-    def _with_conjugate(self, parts: list[tuple[str, Value]]) -> tuple[str, Value]:
-        hermitian = [text for text, value in parts if np.array_equal(value, _dagger(value))]
-        if hermitian and len(parts) > 1 and not self._closers:
+    def _with_conjugate(self, parts: list[tuple[str, Matrix]]) -> tuple[str, Matrix]:
+        hermitian = [text for text, value in parts if np.array_equal(value, dagger(value))]
+        if hermitian and ((len(parts) > 1 and not self._closers) or hermitian[0].endswith("+ h.c.")):
             raise InputError(
                 f"'+ h.c.' would also double the real term {hermitian[0]}. Put brackets around what it applies to."
             )
-        total = self._total(parts)
-        return " + ".join(text for text, _ in parts) + " + h.c.", self._total([("", total), ("h.c.", _dagger(total))])
+        before = total(parts)
+        return " + ".join(text for text, _ in parts) + " + h.c.", total([("", before), ("h.c.", dagger(before))])
 
-    def _total(self, parts: list[tuple[str, Value]]) -> Value:
-        first = parts[0][1]
-        for text, value in parts:
-            if value.shape != first.shape:
-                raise InputError(f"{text} is {_shape(value)}, and cannot be added to {_shape(first)}.")
-        if len(parts) == 1:
-            return first
-        return np.array([Polynomial.sum(column) for column in zip(*(v.flat for _, v in parts), strict=True)]).reshape(
-            first.shape
-        )
-
-    def _product(self) -> Value:
+    def _product(self) -> Matrix:
         first = self._position
         factors = [self._power()]
         while (operator := self._accept("*", "/")) or self._starts_atom():
@@ -184,8 +137,8 @@ class Formulas:
                 raise self._unexpected("an operator")
             factor = self._power()
             if operator == "/" and factor.size != 1:
-                raise InputError(f"{self._text_from(first)} divides by {_shape(factor)}.")
-            factors.append(_each(Polynomial.inverse, factor) if operator == "/" else factor)
+                raise InputError(f"{self._text_from(first)} divides by {described(factor)}.")
+            factors.append(each(Polynomial.inverse, factor) if operator == "/" else factor)
         result = factors[0]
         for factor in factors[1:]:
             result = self._times(result, factor, first)
@@ -197,11 +150,11 @@ class Formulas:
             return self._closers[-1:] != ["|"]
         return token in _BRACKETS or (token != "h.c." and token not in _SUPERSCRIPTS and bool(re.match(r"\w", token)))
 
-    def _times(self, a: Value, b: Value, first: int, to_come: int = 0) -> Value:
+    def _times(self, a: Matrix, b: Matrix, first: int, to_come: int = 0) -> Matrix:
         """`to_come` more products of at least this size follow, so a hopeless power is refused before it is begun."""
         scalar = 1 in (a.size, b.size)
         if not scalar and a.shape[1] != b.shape[0]:
-            raise InputError(f"{self._text_from(first)} multiplies {_shape(a)} by {_shape(b)}. Is a † missing?")
+            raise InputError(f"{self._text_from(first)} multiplies {described(a)} by {described(b)}. Is a † missing?")
         sizes = [np.array([[1 + len(entry.terms) for entry in row] for row in value]) for value in (a, b)]
         work = int((sizes[0] * sizes[1] if scalar else sizes[0] @ sizes[1]).sum())
         self._spend(work, to_come * work)
@@ -212,7 +165,7 @@ class Formulas:
         if self._work + foreseen > MAX_WORK:
             raise InputError(f"the formulas expand to more than {MAX_WORK:,} terms.")
 
-    def _power(self) -> Value:
+    def _power(self) -> Matrix:
         first = self._position
         if sign := self._accept("-", "+"):
             raise InputError(
@@ -223,7 +176,7 @@ class Formulas:
         while mark := self._mark():
             self._spend(sum(len(entry.terms) for entry in value.flat))
             if isinstance(mark, str):
-                value = value.T if mark == "T" else _FUNCTIONS["dag" if mark == "†" else "conj"](value)
+                value = value.T if mark == "T" else dagger(value) if mark == "†" else conjugate(value)
             elif is_trace:
                 raise InputError(f"{self._text_from(first)} can be read in two ways. Write (Tr(X))^2 or Tr(X^2).")
             else:
@@ -242,34 +195,34 @@ class Formulas:
             raise self._unexpected(f"†, T, * or a whole exponent from 1 to {MAX_DEGREE}")
         return int(token) if token.isdigit() else token
 
-    def _raised(self, value: Value, exponent: int, first: int) -> Value:
+    def _raised(self, value: Matrix, exponent: int, first: int) -> Matrix:
         result = value
         for to_come in reversed(range(exponent - 1)):
             result = self._times(result, value, first, to_come)
         return result
 
-    def _atom(self) -> Value:
+    def _atom(self) -> Matrix:
         first, token = self._position, self._peek()
         if self._accept("|"):
             inside = self._enclosed("|").reshape(-1, 1)
             exponent = self._mark()
             if not isinstance(exponent, int) or exponent % 2:
                 raise InputError(f"{self._text_from(first)} needs an even power, as in |H|^2.")
-            return self._raised(self._times(_dagger(inside), inside, first), exponent // 2, first)
+            return self._raised(self._times(dagger(inside), inside, first), exponent // 2, first)
         if token == "[" and self._peek(1) == "[" and self._is_matrix():
             return self._matrix()
         if self._accept(*_BRACKETS):
             return self._enclosed(_BRACKETS[token])
         if re.match(r"\.?[0-9]", token):
             self._position += 1
-            return _single(Polynomial.number(Fraction(token.lower().replace("d", "e"))))
+            return single(Polynomial.number(Fraction(token.lower().replace("d", "e"))))
         if not re.fullmatch(NAME, token):
             raise self._unexpected("a number, a name or a bracket")
         self._position += 1
         return self._named(token)
 
-    def _named(self, name: str) -> Value:
-        value = self._names.get(name, self._built_in.get(name))
+    def _named(self, name: str) -> Matrix:
+        value = self._names.get(name, _CONSTANTS.get(name))
         if value is None and name.lower() in _FUNCTIONS:
             opening = self._accept(*_BRACKETS)
             if not opening:
@@ -282,11 +235,11 @@ class Formulas:
         self._spend(sum(len(entry.terms) for entry in value.flat))
         return value
 
-    def _enclosed(self, *closers: str) -> Value:
+    def _enclosed(self, *closers: str) -> Matrix:
         if len(self._closers) >= MAX_NESTING:
             raise InputError(f"brackets are nested more than {MAX_NESTING} deep.")
         self._closers.append(closers[0])
-        value = self._total(self._sum())
+        value = total(self._sum())
         self._closers.pop()
         if not self._accept(*closers):
             raise self._unexpected(" or ".join(map(repr, closers)))
@@ -302,9 +255,9 @@ class Formulas:
                 return token == "," and depth <= 2
         return False
 
-    def _matrix(self) -> Value:
+    def _matrix(self) -> Matrix:
         self._accept("[")
-        rows: list[list[Value]] = []
+        rows: list[list[Matrix]] = []
         while not rows or self._accept(","):
             if not self._accept("["):
                 raise self._unexpected("'[' for a row")

@@ -1,6 +1,6 @@
 """A scalar potential: its fields, its couplings and its quartic terms.
 
-SymPy is imported only to read a formula, so a saved model opens without it.
+SymPy and JAX are imported only for a potential that is written in them.
 """
 
 import os
@@ -9,11 +9,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from hepmargin.bfb import expansion, text
 from hepmargin.bfb.archive import Archive
 from hepmargin.bfb.arrays import Floats, dot, unit
 from hepmargin.bfb.options import require_whole
@@ -49,7 +51,7 @@ class Potential:
     @staticmethod
     def from_sympy(expression: Any, fields: Any, couplings: Any, name: str = "potential") -> "Potential":
         """From an expression in real symbols, or in the building blocks of `bfb.fields`."""
-        from hepmargin.bfb import expansion, symbolic
+        from hepmargin.bfb import symbolic
 
         field_names = symbolic.symbol_names(fields, "fields")
         coupling_names = symbolic.symbol_names(couplings, "couplings")
@@ -78,8 +80,8 @@ class Potential:
         pairs = () if isinstance(polar, bool) else polar
         if len({index for pair in pairs for index in pair} & set(range(n_fields))) != 2 * len(pairs):
             raise InputError(f"polar is {polar}, but it must hold pairs of distinct indices below {n_fields}.")
-        if isinstance(couplings, int):
-            couplings = [f"l{k + 1}" for k in range(min(couplings, MAX_COUPLINGS + 1))]
+        if isinstance(couplings, Integral):
+            couplings = [f"l{k + 1}" for k in range(min(int(couplings), MAX_COUPLINGS + 1))]
         names = symbolic.symbol_names(couplings, "couplings")
         fields = [f"phi[{i}]" for i in range(n_fields)]
         _require_names(fields, names)
@@ -91,8 +93,6 @@ class Potential:
 
         `review` warns of redundant couplings, and if no point is bounded.
         """
-        from hepmargin.bfb import expansion, text
-
         summands, fields, couplings = text.parse(source)
         _require_names(fields, couplings)
         terms = expansion.quartic_terms(summands, fields, couplings)
@@ -105,8 +105,6 @@ class Potential:
     @staticmethod
     def from_file(path: str | os.PathLike[str]) -> "Potential":
         """From a UTF-8 file in the text format."""
-        from hepmargin.bfb import text
-
         try:
             with open(path, encoding="utf-8-sig") as file:
                 return Potential.from_text(file.read(text.MAX_CHARACTERS + 1), Path(path).stem)
@@ -127,6 +125,8 @@ class Potential:
 
     def __call__(self, fields: Any, points: PointsLike) -> Floats:
         """V for each row of `fields` at the same row of `points`. A single row of either serves for all."""
+        if np.iscomplexobj(fields):
+            raise InputError(f"The fields hold complex numbers. Give the real fields: {', '.join(self.fields)}.")
         values, given = np.atleast_2d(np.asarray(fields, dtype=np.float64)), Points(points, self.couplings).given()
         if values.shape[1:] != (self.n_fields,) or len({len(values), len(given)} - {1}) > 1:
             raise InputError(

@@ -2,7 +2,9 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from itertools import combinations_with_replacement, product
 from math import factorial
 from typing import Any
@@ -13,69 +15,82 @@ import numpy as np
 
 from hepmargin.bfb.arrays import Floats, dot
 from hepmargin.bfb.quartic import Quartic, Term
+from hepmargin.bfb.runtime import jax_settings
 from hepmargin.errors import InputError, PotentialWarning
 
 type Function = Callable[[Any, Any], Any]
+type Evaluation = Callable[[Floats, Floats], Floats]  # of many Cartesian fields, at one point
 type Polar = bool | Sequence[tuple[int, int]]
 
 _TOLERANCE = 1e-5  # admits functions that hold single-precision constants
+_SCALES = (2.0**100, 2.0**24)  # whose fourth powers fit double and single precision with room to spare
 _SIGNS = np.array(list(product((1.0, -1.0), repeat=4)))
 
 
 def probed_terms(function: Function, n_fields: int, couplings: Sequence[str], polar: Polar) -> list[Term]:
-    """The quartic terms of `function(phi, lam)`, which must be real, at most quartic, and linear in `lam`."""
-    evaluate = _batched(function, polar)
-    monomials = np.array(list(combinations_with_replacement(range(n_fields), 4)))
-    directions = np.eye(n_fields)[monomials]
-    orderings = np.array([24 / np.prod([factorial(c) for c in np.bincount(m)]) for m in monomials])
-    rng = np.random.default_rng(0)
+    """The quartic terms of `function(phi, lam)`, which must be real, at most quartic, and linear in `lam`.
+
+    They are read at huge fields. There the terms of lower degree are lost in rounding, however large their masses,
+    and one of higher degree stands out, however small its factor.
+    """
     _require_indices_in_range(function, n_fields - (polar is True), len(couplings))
-    lines = rng.normal(size=(32, n_fields))
+    rng, axes = np.random.default_rng(0), np.eye(len(couplings))
+    lines, mixed = rng.normal(size=(32, n_fields)), rng.normal(size=len(couplings))
+    near = _batched(function, polar)
+    far = _at_huge_fields(near, 4 * lines, mixed)
 
-    def along_lines(lam: Floats) -> Floats:
-        return _fourth_difference(evaluate, np.repeat(lines[:, None], 4, axis=1), lam, offset=lines[::-1])
-
-    axes = np.eye(len(couplings))
-    values = np.stack([orderings * _fourth_difference(evaluate, directions, axis) for axis in axes])
+    monomials = np.array(list(combinations_with_replacement(range(n_fields), 4)))
+    orderings = np.array([24 / np.prod([factorial(c) for c in np.bincount(m)]) for m in monomials])
+    values = np.stack([orderings * _fourth_difference(far, np.eye(n_fields)[monomials], axis) for axis in axes])
     expected = Quartic(n_fields, monomials, values).planes(lines)
-    size = float(np.abs(expected).max())
-    if np.abs(along_lines(0 * axes[0])).max() > _TOLERANCE * size:
-        raise InputError("The function has a quartic term with no coupling. Give that term a coupling of its own.")
-    noise = 0.0
-    for k, name in enumerate(couplings):
-        noise = max(
-            noise,
-            _require_same(
-                along_lines(axes[k]),
-                expected[:, k],
-                size,
-                f"The term of {name} is not a quartic polynomial in the fields.",
-            ),
+    sizes = np.abs(expected).max(axis=0)
+
+    def misfit(evaluate: Evaluation, lam: Floats, fault: str) -> float:
+        """How far the function's quartic part is from the terms, which must be down to rounding."""
+        found = _fourth_difference(evaluate, np.repeat(lines[:, None], 4, axis=1), lam, offset=lines[::-1])
+        size = max(np.abs(evaluate(lines, lam)).max(), 1e-9 * sizes.max()) or 1.0
+        if (share := float(np.abs(found - expected @ lam).max() / size)) > 10 * _TOLERANCE:
+            raise InputError(fault)
+        return share
+
+    for evaluate in far, near:
+        misfit(
+            evaluate, 0 * mixed, "The function has a term with no coupling that is quartic, higher, or no polynomial."
         )
+    noise = np.zeros(len(couplings))
+    for k, name in enumerate(couplings):
+        noise[k] = misfit(far, axes[k], fault := f"The term of {name} is not a quartic polynomial in the fields.")
+        misfit(near, axes[k], fault)
         for factor in (-1.0, 3.0):
-            _require_same(
-                along_lines(factor * axes[k]), factor * expected[:, k], size, f"The function is not linear in {name}."
-            )
-    mixed = rng.normal(size=len(couplings))
+            misfit(far, factor * axes[k], f"The function is not linear in {name}.")
     for k, name in enumerate(couplings):
-        lam = mixed * (np.arange(len(couplings)) <= k)
-        _require_same(
-            along_lines(lam),
-            expected @ lam,
-            size,
-            f"The function is not linear in the couplings: {name} multiplies another.",
-        )
-    if np.abs(evaluate(lines, mixed) - dot(expected, mixed[None])).max() > _TOLERANCE * size:
+        first = mixed * (np.arange(len(couplings)) <= k)
+        misfit(far, first, f"The function is not linear in the couplings: {name} multiplies another.")
+    if np.abs(near(lines, mixed) - expected @ mixed).max() > _TOLERANCE * sizes.max():
         warnings.warn(
             "Terms of degree below four do not decide boundedness, and are set aside.", PotentialWarning, stacklevel=3
         )
-    return _rounded_terms(values, monomials, noise)
+    quartic = sizes > _TOLERANCE * np.array([np.abs(far(lines, axis)).max() for axis in axes])
+    return _rounded_terms(values * quartic[:, None], monomials, noise)
+
+
+def _at_huge_fields(evaluate: Evaluation, fields: Floats, lam: Floats) -> Evaluation:
+    """V(sφ)/s⁴, for the largest s at which these fields do not overflow."""
+
+    def scaled(scale: float, fields: Floats, lam: Floats) -> Floats:
+        return evaluate(scale * fields, lam) / scale**4
+
+    for scale in _SCALES:
+        with suppress(InputError):
+            scaled(scale, fields, lam)
+            return partial(scaled, scale)
+    return evaluate
 
 
 def _require_indices_in_range(function: Function, n_fields: int, n_couplings: int) -> None:
     """JAX quietly clamps an index that is too large. NumPy's arrays do not."""
     try:
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), jax_settings(double=True):
             function(np.ones(n_fields), np.ones(n_couplings))
     except IndexError as error:
         raise InputError(f"V(phi, lam) reads beyond its {n_fields} fields or {n_couplings} couplings.") from error
@@ -83,13 +98,13 @@ def _require_indices_in_range(function: Function, n_fields: int, n_couplings: in
         pass  # it needs JAX's arrays, and any real fault shows with those
 
 
-def _batched(function: Function, polar: Polar) -> Callable[[Floats, Floats], Floats]:
+def _batched(function: Function, polar: Polar) -> Evaluation:
     compiled = jax.jit(jax.vmap(lambda phi, lam: jnp.reshape(function(phi, lam), ()), in_axes=(0, None)))
 
     def evaluate(cartesian: Floats, lam: Floats) -> Floats:
         fields = _in_coordinates(cartesian, polar)
         try:
-            with jax.enable_x64():
+            with jax_settings(double=True):
                 values = np.asarray(compiled(fields, lam))
         except (TypeError, ValueError, IndexError) as error:
             raise InputError(
@@ -117,26 +132,16 @@ def _in_coordinates(cartesian: Floats, polar: Polar) -> Floats:
     return fields
 
 
-def _fourth_difference(
-    evaluate: Callable[[Floats, Floats], Floats], directions: Floats, lam: Floats, offset: Floats | None = None
-) -> Floats:
+def _fourth_difference(evaluate: Evaluation, directions: Floats, lam: Floats, offset: Floats | None = None) -> Floats:
     """The quartic's symmetric tensor applied to each four directions. Lower degrees cancel."""
     corners = _SIGNS @ directions + (0 if offset is None else offset[:, None])
     values = evaluate(corners.reshape(-1, directions.shape[-1]), lam)
     return values.reshape(-1, len(_SIGNS)) @ _SIGNS.prod(axis=1) / (16 * 24)
 
 
-def _require_same(found: Floats, expected: Floats, size: float, fault: str) -> float:
-    """The relative difference, which must be down to rounding."""
-    difference = float(np.abs(found - expected).max())
-    if difference > 10 * _TOLERANCE * size:
-        raise InputError(fault)
-    return difference / size if size else 0.0
-
-
-def _rounded_terms(values: Floats, monomials: Any, noise: float) -> list[Term]:
+def _rounded_terms(values: Floats, monomials: Any, noise: Floats) -> list[Term]:
     """A coefficient within rounding of a simple fraction is that fraction. Any other keeps its uncertainty."""
-    radii = max(1e-13, 30 * noise) * np.abs(values).max(axis=1)
+    radii = np.maximum(1e-13, 30 * noise) * np.abs(values).max(axis=1)
     terms = []
     for k, m in zip(*np.nonzero(np.abs(values) > radii[:, None]), strict=True):
         value, radius = Fraction(values[k, m]), Fraction(radii[k])

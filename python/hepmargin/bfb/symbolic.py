@@ -1,5 +1,6 @@
-"""Turns SymPy expressions into exact polynomials."""
+"""Turns SymPy expressions into exact polynomials, and back."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
@@ -9,7 +10,7 @@ from typing import Any
 import sympy
 
 from hepmargin.bfb.algebra import Polynomial
-from hepmargin.errors import InputError
+from hepmargin.errors import InputError, PotentialWarning
 
 _PHASE_FUNCTIONS = (sympy.exp, sympy.cos, sympy.sin)
 
@@ -20,12 +21,14 @@ def symbol_names(items: Any, what: str) -> list[str]:
         items = items.replace(",", " ").split()
     if isinstance(items, sympy.Expr) and not items.is_Matrix:
         items = [items]
+    if isinstance(items, set | frozenset) and what == "couplings":
+        raise InputError("The couplings are a set, whose order changes from run to run. List them in column order.")
     if not isinstance(items, Iterable | sympy.MatrixBase):
         raise InputError(f"The {what} must be a list of SymPy symbols, not {items!r}.")
     names: list[str] = []
     for item in items:
         if isinstance(item, str | sympy.Symbol):
-            names.append(str(item))
+            names.append(getattr(item, "name", item))
         elif isinstance(item, sympy.Expr | sympy.MatrixBase):
             for entry in item if item.is_Matrix else [item]:
                 parts = sorted(entry.free_symbols, key=lambda s: (s.name.startswith("im_"), s.name))
@@ -44,6 +47,7 @@ def summands(expression: Any, fields: Sequence[str]) -> tuple[list[tuple[str, Po
         expression = expression[0, 0]
     if not isinstance(expression, sympy.Expr) or expression.is_Matrix:
         raise InputError(f"A potential must be a scalar SymPy expression, not a {type(expression).__name__}.")
+    _require_real_symbols(expression, fields)
     inside = {s.name for call in expression.atoms(*_PHASE_FUNCTIONS) for s in call.free_symbols}
     phases = [name for name in fields if name in inside]
     if phases:
@@ -90,6 +94,33 @@ def polynomial(expression: Any) -> Polynomial:
         real, imaginary = (Fraction(str(part.evalf(60))) for part in expression.as_real_imag())
         return Polynomial.number(real, rounded=True) + Polynomial.number(imaginary) * Polynomial.root(-1)
     raise InputError(f"{expression} is not a polynomial in the fields and couplings.")
+
+
+def as_expression(value: Polynomial) -> Any:
+    terms = (
+        sympy.Mul(number, sympy.sqrt(radicand), *(sympy.Symbol(name, real=True) for name in names))
+        for (names, radicand), number in value.terms.items()
+    )
+    return sympy.Add(*terms)
+
+
+def _require_real_symbols(expression: Any, fields: Sequence[str]) -> None:
+    """Every symbol is taken as real. One that was meant as complex would lose its phase without a sign."""
+    remedy = "Build a complex one from two real symbols, as bfb.fields.complex_singlet and complex_coupling do."
+    symbols = sorted(expression.atoms(sympy.Symbol), key=str)
+    for symbol in symbols:
+        if symbol.is_complex and not symbol.is_real:
+            raise InputError(f"The symbol {symbol} is complex, but each symbol must be real. {remedy}")
+    calls = expression.atoms(sympy.conjugate, sympy.adjoint, sympy.Abs, sympy.re, sympy.im)
+    conjugated = set().union(*(call.free_symbols for call in calls))
+    unclear = [s.name for s in symbols if s.name in fields and s in conjugated and not s.is_real]
+    if unclear and not expression.has(sympy.I):  # with an i, its author has built the complex fields
+        warnings.warn(
+            f"The fields {', '.join(unclear)} are taken as real, although the potential treats them as complex. "
+            f"Declare a real one with real=True. {remedy}",
+            PotentialWarning,
+            stacklevel=4,
+        )
 
 
 def _rational(number: Any) -> Fraction:

@@ -1,9 +1,12 @@
 """Finds the symmetries that a potential has for all couplings, and fixes the gauge with them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hepmargin.bfb.arrays import Floats, Integers
 from hepmargin.bfb.quartic import Quartic
+from hepmargin.bfb.sampling import trial_fields
 
 _ZERO = 1e-10
 
@@ -15,14 +18,17 @@ def rotations(quartic: Quartic) -> Floats:
     if n == 1:
         return np.zeros((0, 1, 1))
     rng = np.random.default_rng(0)
-    fields = rng.normal(size=(2 * len(i) + 20, n))
+    # Each equation counts at its own size, and some have fields at zero, so that large terms hide no small one.
+    fields = np.concatenate([rng.normal(size=(len(i) + 20, n)), trial_fields(n, len(i) + 20, rng)])
     sizes = np.abs(quartic.coefficients).max(axis=1, initial=0.0)
     points = rng.normal(size=(len(fields), len(sizes))) / np.where(sizes > 0, sizes, 1.0)
     gradient = quartic.gradient(fields, points)
+    uncancelled = replace(quartic, coefficients=np.abs(quartic.coefficients)).gradient(np.abs(fields), np.abs(points))
+    gradient /= np.maximum(uncancelled.max(axis=1) * np.linalg.norm(fields, axis=1), 1e-300)[:, None]
     _, strengths, rows = np.linalg.svd(
         gradient[:, i] * fields[:, j] - gradient[:, j] * fields[:, i], full_matrices=False
     )
-    solutions = rows[strengths <= _ZERO * np.linalg.norm(gradient)]
+    solutions = rows[strengths <= _ZERO * np.sqrt(len(fields))]
     generators = np.zeros((len(solutions), n, n))
     generators[:, i, j], generators[:, j, i] = solutions, -solutions
     return generators

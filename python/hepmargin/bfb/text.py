@@ -3,12 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
-from hepmargin.bfb import fields
+from hepmargin.bfb import matrices, multiplets
 from hepmargin.bfb.algebra import Polynomial
-from hepmargin.bfb.formula import NAME, Formulas, from_sympy
-from hepmargin.bfb.symbolic import symbol_names
+from hepmargin.bfb.formula import NAME, Formulas
 from hepmargin.errors import InputError
 
 FORMAT = 1
@@ -16,17 +14,17 @@ MAX_CHARACTERS = 100_000
 MAX_SYMBOLS = 1000
 
 _SIZE = r"([1-9]|1[0-6])"
-_FIELDS: dict[str, Callable[..., Any]] = {
-    r"real(?: singlets?)?": fields.real_singlet,
-    r"complex(?: singlets?)?": fields.complex_singlet,
-    r"doublets?": fields.doublet,
-    r"real triplets?": fields.real_triplet,
-    r"complex triplets?": fields.complex_triplet,
-    rf"(?:complex )?multiplets? {_SIZE}": fields.multiplet,
-    rf"real multiplets? {_SIZE}": partial(fields.multiplet, real=True),
-    rf"(?:complex )?matrix {_SIZE} ?[x×] ?{_SIZE}": fields.matrix,
-    rf"real matrix {_SIZE} ?[x×] ?{_SIZE}": partial(fields.matrix, real=True),
-    rf"hermitian matrix {_SIZE}": fields.hermitian_matrix,
+_FIELDS: dict[str, Callable[..., matrices.Matrix]] = {
+    r"real(?: singlets?)?": multiplets.real_singlet,
+    r"complex(?: singlets?)?": multiplets.complex_singlet,
+    r"doublets?": multiplets.doublet,
+    r"real triplets?": multiplets.real_triplet,
+    r"complex triplets?": multiplets.complex_triplet,
+    rf"(?:complex )?multiplets? {_SIZE}": multiplets.multiplet,
+    rf"real multiplets? {_SIZE}": partial(multiplets.multiplet, real=True),
+    rf"(?:complex )?matrix {_SIZE} ?[x×] ?{_SIZE}": multiplets.matrix,
+    rf"real matrix {_SIZE} ?[x×] ?{_SIZE}": partial(multiplets.matrix, real=True),
+    rf"hermitian matrix {_SIZE}": multiplets.hermitian_matrix,
 }
 _KINDS = (
     "real, complex, doublet, real triplet, complex triplet, multiplet N, real multiplet N, matrix RxC, "
@@ -82,8 +80,8 @@ def _declare(kind: str, names: str, formulas: Formulas, symbols: dict[str, list[
             raise InputError(f"the text has format {names}, and this version reads {FORMAT}. Update hepmargin.")
         return
     for role, name, block in _blocks(kind, names):
-        formulas.define(name, from_sympy(block))
-        added = symbol_names([block], role)
+        formulas.define(name, block)
+        added = matrices.symbols(block)
         if clash := [part for part in added if any(part in known for known in symbols.values())]:
             raise InputError(f"the name {clash[0]} is taken twice.")
         symbols[role] += added
@@ -91,14 +89,14 @@ def _declare(kind: str, names: str, formulas: Formulas, symbols: dict[str, list[
             raise InputError(f"more than {MAX_SYMBOLS} real symbols are declared.")
 
 
-def _blocks(kind: str, names: str) -> Iterator[tuple[str, str, Any]]:
+def _blocks(kind: str, names: str) -> Iterator[tuple[str, str, matrices.Matrix]]:
     if stray := re.sub(rf"{NAME}|[,\s]", "", names):
         raise InputError(f"names are separated by commas or blanks, but the list has {stray[0]!r}.")
     if number := re.fullmatch(r"(real |complex )?(coupling|mass)(?:s|es)?", kind):
         role = "couplings" if number[2] == "coupling" else "masses"
         for prefix, name in re.findall(rf"(?i:(complex|real)\s+)?({NAME})", names):
             is_complex = (prefix or number[1] or "").strip().lower() == "complex"
-            yield role, name, fields.complex_coupling(name) if is_complex else fields.real_coupling(name)
+            yield role, name, multiplets.complex_singlet(name) if is_complex else multiplets.real_singlet(name)
         return
     for pattern, build in _FIELDS.items():
         if match := re.fullmatch(pattern, kind):
