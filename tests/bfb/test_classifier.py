@@ -89,6 +89,13 @@ def test_measures_of_doubt_follow_their_definitions():
     assert (np.diff(far.mutual_information) < 0).all()
 
 
+def test_the_f1_score_takes_any_labels_and_refuses_others():
+    assert bfb.f1_score([1, 0, 1, 1], [True, True, False, True]) == 2 / 3
+    for labels, message in (([[1], [0]], "shape"), ([1, -1], "row 1 has -1")):
+        with pytest.raises(InputError, match=message):
+            bfb.f1_score([1, 0], labels)
+
+
 def test_quantiles_can_be_calibrated_on_a_users_points():
     classifier = pretrained("2hdm").calibrated(NEAR)
     prediction = classifier.predict(NEAR)

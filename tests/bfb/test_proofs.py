@@ -9,8 +9,10 @@ import sympy
 
 from bfb.closed_forms import CLOSED_FORMS, two_doublets, uniform
 from hepmargin import bfb
+from hepmargin.bfb.proofs import blocks, prover
 from hepmargin.bfb.proofs.checker import Checker, Combination, SumOfSquares, Witness
 from hepmargin.bfb.sampling import near_boundary
+from hepmargin.cluster import Workers
 from hepmargin.errors import ModelFileError
 from samples import shared_file
 
@@ -135,3 +137,25 @@ def test_a_combination_of_unproven_points_is_refused():
     proofs = bfb.certify(bfb.potential("2-singlets"), [[1, -2, 1], [2, -4, 2]])
     forged = replace(proofs, combinations={0: Combination(np.array([1]), np.array([0.5]))})
     assert forged.check().tolist() == [False, True]
+
+
+def test_squares_from_a_worker_with_another_basis_still_hold(monkeypatch):
+    potential = bfb.potential("2hdm")
+    points = near_boundary(two_doublets, uniform(5000, 10), 20, steps=3)
+    found = blocks.invariant_blocks(potential.quartic, 2)
+    program = prover.Program(potential.quartic, 2, [block[:, :, ::-1] for block in found])
+
+    class Elsewhere(Workers):
+        def map(self, function, items):
+            with monkeypatch.context() as there:
+                there.setattr(prover, "_program", lambda *_: program)
+                return [function(item) for item in items]
+
+    proofs = bfb.Proofs.joined([bfb.certify(potential, points, client=one) for one in (None, Elsewhere())])
+    assert np.array_equal(proofs.status == "bounded", np.tile(two_doublets(points), 2))
+    assert proofs.check().all()
+
+
+def test_a_panic_in_the_solver_proves_nothing_and_stops_nothing():
+    shift, factors = prover._program(bfb.potential("2hdm"), 2).solve(np.full(10, 1e300))
+    assert np.isfinite([shift, *factors]).all()

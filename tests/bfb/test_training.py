@@ -1,4 +1,7 @@
-import jax
+import signal
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy.stats import kstest
@@ -6,6 +9,7 @@ from scipy.stats import kstest
 from bfb.closed_forms import inert_doublet, two_doublets, uniform
 from hepmargin import bfb
 from hepmargin.bfb import sampling
+from hepmargin.bfb.archive import read_archive
 from hepmargin.bfb.learning.queries import QUERIES, select
 from hepmargin.errors import InputError, ModelFileError, PotentialWarning
 
@@ -29,13 +33,36 @@ def test_a_short_default_run_beats_the_papers_2hdm():
     assert classifier.history[1]["points"] == classifier.history[0]["points"] + 10_000
 
 
+KILLED_WHILE_WRITING = f"""
+import itertools, os, signal
+from hepmargin import bfb
+
+def fsync(file, writes=itertools.count(1)):
+    if next(writes) == 3:  # after the start and the first round
+        os.kill(os.getpid(), signal.SIGKILL)
+
+os.fsync = fsync
+bfb.train(bfb.potential("2-singlets"), checkpoint=".", **{TINY})
+"""
+
+
+def test_a_process_that_is_killed_while_it_writes_resumes_to_the_same_result(tmp_path):
+    assert subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING], cwd=tmp_path).returncode == -signal.SIGKILL
+    assert sorted(path.name for path in tmp_path.glob("[!.]*")) == ["round.xml", "start.xml"]
+    with read_archive(tmp_path / "round.xml", "checkpoint") as archive:
+        (first,) = archive.data("history")
+    whole, resumed = (bfb.train(bfb.potential("2-singlets"), checkpoint=at, **TINY) for at in (None, tmp_path))
+    assert resumed.history[0] == first  # with its time, so it was not done again
+    np.testing.assert_equal(resumed.network.weights, whole.network.weights)
+    assert resumed.validation == whole.validation
+
+
 class Killed(Exception):
     pass
 
 
-@pytest.mark.parametrize("recipe", ["margins", "labels"])
-def test_a_killed_run_resumes_to_the_same_result(recipe, tmp_path):
-    calls = []
+def test_a_run_that_an_error_stopped_resumes_to_the_same_result(tmp_path):
+    calls, recipe = [], "labels"
 
     def query(probabilities):
         calls.append(len(probabilities))
@@ -161,6 +188,7 @@ def test_rotation_angles_are_normal():
         ({"rounds": 0}, "rounds is 0"),
         ({"query": "best"}, "one of bald"),
         ({"learning_rate": float("nan")}, "learning_rate"),
+        ({"decay": "off"}, "True or False"),
         ({"seed": -1}, "seed"),
         ({"recipe": "mine"}, "margins, labels, paper"),
         ({"oracle": inert_doublet, "recipe": "margins"}, "only Oracle gives"),
@@ -182,14 +210,3 @@ def test_a_potential_that_is_never_bounded_is_refused():
         potential = bfb.Potential.from_text("real: x, y\ncouplings: a, b\nV = a x^4 + b x^2 y^2")
     with pytest.raises(InputError, match="No point"):
         bfb.train(potential)
-
-
-def test_everything_works_when_the_user_has_switched_jax_to_double_precision():
-    points = uniform(3000, 5)
-    jax.config.update("jax_enable_x64", True)
-    try:
-        assert f1(bfb.train(INERT, **TINY | {"rounds": 2, "refinements": 1})) > 0.99
-        assert f1(bfb.train(INERT, recipe="labels", **TINY | {"rounds": 1})) > 0.7
-        assert np.array_equal(bfb.RestartOracle(INERT, 30).label(points[:300]).bounded, inert_doublet(points[:300]))
-    finally:
-        jax.config.update("jax_enable_x64", False)

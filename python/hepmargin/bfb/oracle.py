@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -42,12 +43,13 @@ class Minimum:
 class Oracle:
     """Labels points by minimising. `restarts` is the most starts that a point gets: by default 4 per unfixed field."""
 
+    _compiled = True
+
     def __init__(self, potential: Potential, seed: int = 0, restarts: int | None = None) -> None:
         require_seed(seed)
         if restarts is not None:
             require_whole("restarts", restarts, 1, MAX_RESTARTS)
-        self.potential, self.seed = require_potential(potential), int(seed)
-        self._search = Search(potential, restarts, seed)
+        self.potential, self.seed, self._restarts = require_potential(potential), int(seed), restarts
         self.bank = Bank(potential.quartic, self._search.guides)
 
     @property
@@ -124,10 +126,20 @@ class Oracle:
             oracle.bank = Bank(potential.quartic, archive.array("bank", None, potential.n_fields))
         return oracle
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """For Dask. The compiled search is made anew where the oracle arrives."""
-        return Oracle, (self.potential, self.seed, self.restarts), {"bank": self.bank}
+    def __getstate__(self) -> dict[str, Any]:
+        """For another process, where the compiled search is made anew when it is needed."""
+        return {name: value for name, value in vars(self).items() if name != "_search"}
+
+    @cached_property
+    def _search(self) -> Search:
+        return Search(self.potential, self._restarts, self.seed, self._compiled)
 
     @property
     def _searched_rows(self) -> int:
         return _SEARCHED_STARTS // max(self.restarts, 32)
+
+
+class UncompiledOracle(Oracle):
+    """For a few points: it does without JAX. Its rounding differs from Oracle's, and may depend on the batch."""
+
+    _compiled = False

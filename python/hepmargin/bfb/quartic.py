@@ -1,14 +1,13 @@
 """A quartic potential as numbers: V(φ; λ) = λ·q(φ), with q expanded into its non-zero monomials."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from hepmargin.bfb.arrays import Floats, Integers
 
@@ -58,31 +57,13 @@ class Quartic:
         """The coefficient of each monomial, for each row of `points`, rounded the same way in any batch."""
         return (self._sparse.T @ points.T).T
 
-    def gradient(self, fields: Floats, points: Floats) -> Floats:
-        """∂V/∂φ for each row of `fields`, at the couplings in the same row of `points`."""
-        weights, factors = self.expand(points), fields[:, self.monomials]
-        identity = np.eye(self.n_fields)
-        return np.sum(
-            [(weights * np.delete(factors, k, axis=2).prod(axis=2)) @ identity[self.monomials[:, k]] for k in range(4)],
-            axis=0,
-        )
-
     def restricted(self, kept: Integers) -> "Quartic":
         """The potential with every field outside `kept`, which rises, set to zero."""
         alive = np.isin(self.monomials, kept).all(axis=1)
         return Quartic(len(kept), np.searchsorted(kept, self.monomials[alive]), self.coefficients[:, alive])
 
     @cached_property
-    def _sparse(self) -> sparse.csr_array:
+    def _sparse(self) -> Any:
+        from scipy import sparse  # here, since a classifier starts a tenth of a second sooner without it
+
         return sparse.csr_array(self.coefficients)
-
-
-def gradient_terms(monomials: Sequence[Sequence[int]], n_fields: int) -> list[list[tuple[int, ...]]]:
-    """For each field, the terms of ∂V/∂φ: a whole factor, the index of the monomial, and the three other fields."""
-    by_field: list[list[tuple[int, ...]]] = [[] for _ in range(n_fields)]
-    for index, monomial in enumerate(monomials):
-        for i, power in Counter(monomial).items():
-            others = list(monomial)
-            others.remove(i)
-            by_field[i].append((power, index, *others))
-    return by_field

@@ -16,6 +16,7 @@ from hepmargin.bfb.options import require_positive, require_seed, require_whole
 from hepmargin.bfb.oracle import Labels
 from hepmargin.bfb.points import Points, PointsLike
 from hepmargin.bfb.potentials import Potential, require_potential
+from hepmargin.bfb.runtime import jax_settings
 from hepmargin.bfb.sampling import sphere
 from hepmargin.bfb.streaming import for_slices
 from hepmargin.bfb.symmetry import unfixed_fields
@@ -77,7 +78,8 @@ class RestartOracle:
             rows = survivors[part]
             weights = self._quartic.expand(given.unit(rows))
             padded = np.resize(weights.astype(np.float32), (_BATCH, weights.shape[1]))
-            fields = np.asarray(self._descend(start, padded), dtype=np.float64)[: len(rows)]
+            with jax_settings():
+                fields = np.asarray(self._descend(start, padded), dtype=np.float64)[: len(rows)]
             negative = (weights * self._quartic.products(fields)).sum(axis=1) <= 0
             result.bounded[rows[negative]] = False
             result.witness[rows[negative]] = 0.0

@@ -1,12 +1,14 @@
 """The conditions under which this package runs JAX. They hold for one thread and one block, so the user's stay."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
 import jax
 
+from hepmargin.bfb.arrays import Integers
 from hepmargin.errors import HepMarginError
 
 
@@ -23,6 +25,17 @@ def jax_settings(double: bool = False) -> Iterator[None]:
         jax.disable_jit(False),
     ):
         yield
+
+
+def fold[T](function: Callable[[T, Any], T], items: Integers, first: T) -> T:
+    """`functools.reduce` as one compiled loop."""
+    return jax.lax.scan(lambda so_far, item: (function(so_far, item), None), first, items)[0]
+
+
+def processor() -> str | None:
+    """For `jax.default_device`: the CPU, unless JAX_PLATFORMS leaves it out."""
+    platforms = jax.config.jax_platforms
+    return "cpu" if not platforms or "cpu" in platforms.split(",") else None
 
 
 def require_unforked() -> None:

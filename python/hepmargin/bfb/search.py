@@ -1,5 +1,6 @@
 """The global minimum of a potential on the unit sphere: local descents from well-chosen, well-spread starts."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -28,9 +29,9 @@ class Search:
     The guides follow from the seed alone, so a point's result does not depend on what was searched before.
     """
 
-    def __init__(self, potential: Potential, restarts: int | None, seed: int) -> None:
+    def __init__(self, potential: Potential, restarts: int | None, seed: int, compiled: bool) -> None:
         self._whole = potential.quartic
-        self._kept, self._quartic, self._descent, self._free_descent = _prepared(potential)
+        self._kept, self._quartic, self._descent, self._free_descent = _prepared(potential, compiled)
         self.restarts = restarts or 4 * len(self._kept)
         rng = np.random.default_rng(seed)
         guides = self._minima_of_random_points(max(_GUIDES, 8 * self.restarts), rng)
@@ -129,9 +130,8 @@ class Search:
         lift = np.maximum(-(weights @ diagonal.T), 0.0) * rng.uniform(0, 2, (len(moving), n))
         weights += lift @ diagonal * (moving % 2)[:, None]  # without this, most minima are on an axis
         starts = fields[moving] + _JITTER * sphere(len(moving), n, rng)
-        fields[moving] = self._descent.lowest(weights / _sizes(weights)[:, None], starts, moving - moving[0], 1e-4, 3)[
-            1
-        ]
+        weights /= _sizes(weights)[:, None]
+        _, fields[moving] = self._descent.lowest(weights, starts, moving - moving[0], 1e-4, 3)
         return fields
 
     def _embedded(self, fields: Floats) -> Floats:
@@ -141,12 +141,17 @@ class Search:
 
 
 @lru_cache(maxsize=16)
-def _prepared(potential: Potential) -> tuple[Integers, Quartic, Descent, Descent]:
+def _prepared(potential: Potential, compiled: bool) -> tuple[Integers, Quartic, Descent, Descent]:
     """The fields that the gauge leaves, the potential in them, and descents with the gauge fixed and free."""
     kept = unfixed_fields(potential.quartic)
     quartic = potential.quartic.restricted(kept)
-    descent = Descent(quartic)
-    return kept, quartic, descent, Descent(potential.quartic) if len(kept) < potential.n_fields else descent
+    kind: Callable[[Quartic], Descent] = Descent
+    if compiled:
+        from hepmargin.bfb.compiled_descent import CompiledDescent
+
+        kind = CompiledDescent
+    descent = kind(quartic)
+    return kept, quartic, descent, kind(potential.quartic) if len(kept) < potential.n_fields else descent
 
 
 def _sizes(rows: Floats) -> Floats:

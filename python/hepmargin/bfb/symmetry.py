@@ -1,10 +1,9 @@
 """Finds the symmetries that a potential has for all couplings, and fixes the gauge with them."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from hepmargin.bfb.arrays import Floats, Integers
+from hepmargin.bfb.gradients import Gradient
 from hepmargin.bfb.quartic import Quartic
 from hepmargin.bfb.sampling import trial_fields
 
@@ -22,8 +21,9 @@ def rotations(quartic: Quartic) -> Floats:
     fields = np.concatenate([rng.normal(size=(len(i) + 20, n)), trial_fields(n, len(i) + 20, rng)])
     sizes = np.abs(quartic.coefficients).max(axis=1, initial=0.0)
     points = rng.normal(size=(len(fields), len(sizes))) / np.where(sizes > 0, sizes, 1.0)
-    gradient = quartic.gradient(fields, points)
-    uncancelled = replace(quartic, coefficients=np.abs(quartic.coefficients)).gradient(np.abs(fields), np.abs(points))
+    slopes = Gradient(quartic.monomials.tolist(), n)
+    gradient = slopes(quartic.expand(points).T, fields.T).T
+    uncancelled = slopes(np.abs(quartic.coefficients.T) @ np.abs(points.T), np.abs(fields.T)).T
     gradient /= np.maximum(uncancelled.max(axis=1) * np.linalg.norm(fields, axis=1), 1e-300)[:, None]
     _, strengths, rows = np.linalg.svd(
         gradient[:, i] * fields[:, j] - gradient[:, j] * fields[:, i], full_matrices=False

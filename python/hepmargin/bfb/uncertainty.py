@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import xlogy
+from numpy.typing import ArrayLike
 
 from hepmargin.bfb.arrays import Booleans, Floats
+from hepmargin.bfb.labelling import as_labels
 
 MEASURES = ("mutual_information", "entropy", "variation_ratio", "variance")
 LEVELS = 1000  # quantiles are kept in steps of 0.1%
@@ -29,7 +30,7 @@ def summarise(bounded: Booleans, logits: Floats) -> Prediction:
     smaller = odds / (1 + odds)
     other = np.where(against > 0, 1 - smaller, smaller)
     mean = other.mean(axis=1)
-    entropy = -xlogy(mean, mean) - (1 - mean) * np.log1p(-mean)
+    entropy = -mean * np.log(mean) - (1 - mean) * np.log1p(-mean)
     information = np.maximum(entropy - (np.log1p(odds) + sizes * smaller).mean(axis=1), 0.0)
     information[sizes.min(axis=1) == 700.0] = 0.0
     dissent = (against > 0).mean(axis=1)
@@ -54,7 +55,9 @@ def above_quantile(prediction: Prediction, table: Floats, share: float, measure:
     return getattr(prediction, measure) > thresholds[prediction.bounded.astype(int)]
 
 
-def f1_score(truth: Booleans, labels: Booleans) -> float:
+def f1_score(truth: ArrayLike, labels: ArrayLike) -> float:
     """The harmonic mean of precision and recall for "bounded". It is 1 if neither has a bounded point."""
+    count = np.size(truth)
+    truth, labels = as_labels(truth, count, "The true labels"), as_labels(labels, count, "The labels")
     positives = np.count_nonzero(truth) + np.count_nonzero(labels)
     return float(2 * np.count_nonzero(truth & labels) / positives) if positives else 1.0

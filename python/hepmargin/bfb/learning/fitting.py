@@ -13,6 +13,7 @@ from hepmargin.bfb.learning.objectives import Objective
 from hepmargin.bfb.learning.recipe import Recipe
 from hepmargin.bfb.learning.soap import scale_by_soap
 from hepmargin.bfb.networks.blocks import Weights
+from hepmargin.bfb.runtime import jax_settings
 from hepmargin.errors import InputError
 
 _WARM_UP = 100
@@ -31,10 +32,12 @@ class Fitter:
         self._optimiser = scale_by_soap() if recipe.optimiser == "soap" else optax.scale_by_adam()
         self._step = jax.jit(self._one_step)
 
+    @jax_settings()
     def initial(self, rng: np.random.Generator) -> Fit:
         weights = {name: value.astype(np.float32) for name, value in self._objective.initial(rng).items()}
         return Fit(weights, weights, self._optimiser.init(weights))
 
+    @jax_settings()
     def fit(
         self, fit: Fit, data: Floats, round_index: int, rng: np.random.Generator, report: Callable[[float], None]
     ) -> tuple[Fit, float]:

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import jax
 import numpy as np
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
@@ -64,7 +63,7 @@ def train(
     console = Console(stderr=True)
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
     hidden = not (console.is_terminal or console.is_jupyter if progress is None else progress)
-    with jax.enable_x64(False), Progress(*columns, console=console, disable=hidden) as bar:
+    with Progress(*columns, console=console, disable=hidden) as bar:
         task = bar.add_task(f"{potential.name}: first points", total=1.0)
         run = _Run(potential, int(seed), recipe.changed(options), oracle, _labelled(data, potential), scan)
         return run.train(checkpoint, lambda done, text: bar.update(task, completed=done, description=text))

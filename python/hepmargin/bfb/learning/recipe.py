@@ -57,6 +57,9 @@ class Recipe:
         for name, top in _POSITIVE.items():
             if name not in _OPTIONAL or getattr(self, name) is not None:
                 require_positive(name, getattr(self, name), top)
+        for name in ("decay", "from_scratch", "validate"):
+            if getattr(self, name) not in (True, False):
+                raise InputError(f"{name} is {getattr(self, name)!r}, but it must be True or False.")
         if self.members % 2:
             raise InputError(f"members is {self.members}, but it must be even.")
         if self.query_points > self.pool_points:

@@ -8,6 +8,7 @@ import numpy as np
 from jax import Array
 
 from hepmargin.bfb.arrays import Floats
+from hepmargin.bfb.runtime import jax_settings
 
 type Weights = dict[str, Any]  # arrays of NumPy or JAX
 
@@ -23,12 +24,12 @@ class Blockwise:
                 x = jax.lax.dynamic_slice_in_dim(points, k * columns, columns).T
                 return jax.lax.dynamic_update_slice_in_dim(results, function(weights, x).T, k * columns, 0)
 
-            with jax.default_matmul_precision("highest"):
-                outputs = jax.eval_shape(function, weights, points[:columns].T).shape[0]
-                return jax.lax.fori_loop(0, count, block, jax.numpy.zeros((len(points), outputs), "float32"))
+            outputs = jax.eval_shape(function, weights, points[:columns].T).shape[0]
+            return jax.lax.fori_loop(0, count, block, jax.numpy.zeros((len(points), outputs), "float32"))
 
         self._run, self._columns = jax.jit(run), columns
 
+    @jax_settings()
     def __call__(self, weights: Weights, points: Floats) -> Floats:
         size, results = _BLOCKS * self._columns, []
         for start in range(0, max(len(points), 1), size):

@@ -7,7 +7,6 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
-from scipy.special import expit
 
 from hepmargin.bfb.archive import Archive
 from hepmargin.bfb.arrays import Booleans, Floats
@@ -29,7 +28,7 @@ class DropoutNetwork:
     def logits(self, points: Floats) -> tuple[Booleans, Floats]:
         """The label, and the logit of each pass."""
         logits = _ALL_PASSES(self._on_device, points).astype(np.float64)
-        return expit(logits).mean(axis=1) > 0.5, logits
+        return np.tanh(logits / 2).mean(axis=1) > 0, logits  # the mean probability is above ½
 
     def rules_out(self, points: Floats) -> Booleans:
         """Nowhere: this network finds no witness."""
@@ -56,6 +55,10 @@ class DropoutNetwork:
             mask = layers.EinsumDense("btf,tf->btf", w[f"mask{k}"].shape)
             h = wiring.apply(mask, wiring.dense(h, w[f"kernel{k}"], activation="relu"), w[f"mask{k}"])
         return layers.Flatten()(wiring.dense(h, w["output"][:, None]))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without the copy on a device, which another process may not have."""
+        return DropoutNetwork, (self.weights,)
 
     @cached_property
     def _on_device(self) -> Weights:

@@ -14,7 +14,7 @@ the true margin, is estimated by a Bayesian layer. With x the unit point:
 """
 
 from collections.abc import Callable
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import jax
@@ -24,9 +24,10 @@ from jax import Array
 
 from hepmargin.bfb.archive import Archive
 from hepmargin.bfb.arrays import Booleans, Floats, Integers
+from hepmargin.bfb.gradients import Gradient, gradient_terms
 from hepmargin.bfb.networks import precision
 from hepmargin.bfb.networks.blocks import Blockwise, Weights
-from hepmargin.bfb.quartic import gradient_terms
+from hepmargin.bfb.runtime import fold
 
 _CLEAR = 0.05  # in logits: a hundred times the rounding of V
 _LEEWAY = 20.0  # no member may doubt a fixed field whose V is far below zero
@@ -39,6 +40,7 @@ class FieldNetwork:
         self.weights = precision.for_computing(weights)
         self.monomials = monomials  # of the proposed fields
         self.unfixed = unfixed  # the places of those among all fields; the gauge sets the others to zero
+        self._blockwise = _compiled(tuple(map(tuple, monomials.tolist())))
 
     def label(self, points: Floats) -> Booleans:
         return self._outputs(points)[:, 1] > 0
@@ -127,9 +129,9 @@ class FieldNetwork:
     def _outputs(self, points: Floats) -> Floats:
         return self._blockwise(self._on_device, points)
 
-    @cached_property
-    def _blockwise(self) -> Blockwise:
-        return _compiled(tuple(map(tuple, self.monomials.tolist())))
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The compiled function is made anew in another process."""
+        return FieldNetwork, (self.weights, self.monomials, self.unfixed)
 
     @cached_property
     def _on_device(self) -> Weights:
@@ -171,15 +173,7 @@ def _depth(w: Weights) -> int:
 def _compiled(monomials: tuple[tuple[int, ...], ...]) -> Blockwise:
     def outputs(w: Weights, x: Array) -> Array:
         fields, hidden = proposals(w, x)
-        weights = w["coefficients"].T @ x
-
-        def gradient(f: Array) -> Array:
-            parts = (
-                [(p * weights[m]) * f[a] * (f[b] * f[c]) for p, m, a, b, c in terms]
-                for terms in gradient_terms(monomials, len(f))
-            )
-            return jnp.stack([reduce(jnp.add, part) if part else jnp.zeros_like(f[0]) for part in parts])
-
+        gradient = partial(Gradient(monomials, len(fields), fold), (w["coefficients"].T @ x)[:, None])
         fixed = (w["fixed_planes"].T @ x).min(axis=0)
         lowest = jnp.minimum(lowest_value(gradient, fields, w["steps"]), fixed)
         g = features(w, hidden)

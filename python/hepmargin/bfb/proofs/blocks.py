@@ -45,7 +45,10 @@ def _actions(quartic: Quartic, degree: int) -> Floats:
     z = monomials(quartic.n_fields, degree)
     weights, rows = np.sqrt(z.orderings()), np.arange(len(z))[:, None]
     actions = [np.eye(len(z)), *(np.diag(signs[z.indices].prod(axis=1)) for signs in reflections(quartic))]
-    for generator in rotations(quartic):
+    generators = rotations(quartic)
+    for generator in _sparse_basis(generators.reshape(len(generators), quartic.n_fields**2).T).T.reshape(
+        generators.shape
+    ):
         action = np.zeros((len(z), len(z)))
         for k in range(degree):  # the product rule: factor k turns into each field
             turned = z.products(np.delete(z.indices, k, axis=1), np.arange(quartic.n_fields)[:, None])
@@ -55,8 +58,12 @@ def _actions(quartic: Quartic, degree: int) -> Floats:
 
 
 def _sparse_basis(space: Floats) -> Floats:
-    """The same space, along the axes where it can be, which keeps the program sparse."""
-    return space @ qr(space.T, mode="economic", pivoting=True)[0]
+    """The same space, along the axes where it can be, which keeps the program sparse.
+
+    Ties and signs are settled, so the result depends on the space alone, and not on how a processor found it.
+    """
+    turn, triangle, _ = qr(space.T * np.linspace(1.01, 1, len(space)), mode="economic", pivoting=True)
+    return space @ turn * np.sign(triangle.diagonal())
 
 
 def _copy(space: Floats, carried: Floats) -> Floats | None:

@@ -51,10 +51,15 @@ class Program:
         settings.verbose, settings.max_threads = False, 1
         settings.static_regularization_constant = 1e-6  # the default fails on dense equations at the first step
         right = np.concatenate([self._wanted @ point, np.zeros(n - 1)])
-        solution = clarabel.DefaultSolver(
+        solver = clarabel.DefaultSolver(
             sparse.csc_array((n, n)), -np.eye(1, n)[0], self._matrix, right, self._cones, settings
-        ).solve()
-        x = np.nan_to_num(solution.x, posinf=0.0, neginf=0.0)
+        )
+        try:
+            x = np.nan_to_num(solver.solve().x, posinf=0.0, neginf=0.0)
+        except BaseException as error:  # where LAPACK fails, Clarabel panics, with a class that cannot be imported
+            if type(error).__name__ != "PanicException":
+                raise
+            x = np.zeros(n)
         factors, start = [np.zeros(1)], 1
         for size, (i, j, scale) in zip(self._sizes, self._triangles, strict=True):
             block = np.zeros((size, size))

@@ -1,7 +1,6 @@
 """Finds a proof for each point: the oracle's witness, a combination of proven points, or a sum of squares."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain, combinations, islice, product
 from math import comb
@@ -10,9 +9,10 @@ import numpy as np
 from scipy.optimize import nnls
 
 from hepmargin.bfb.arrays import Floats
-from hepmargin.bfb.oracle import Oracle
+from hepmargin.bfb.options import require_seed
+from hepmargin.bfb.oracle import Oracle, UncompiledOracle
 from hepmargin.bfb.points import Points, PointsLike
-from hepmargin.bfb.potentials import Potential
+from hepmargin.bfb.potentials import Potential, require_potential
 from hepmargin.bfb.proofs.blocks import invariant_blocks
 from hepmargin.bfb.proofs.checker import Combination
 from hepmargin.bfb.proofs.program import Program, count_unknowns
@@ -26,6 +26,7 @@ MAX_MONOMIALS = 1000  # the side of a Gram matrix
 MAX_UNKNOWNS = 2500
 
 _ANCHORS = 1000  # proven points that combinations are sought among
+_LITTLE_WORK = 200_000  # points × fields × monomials: NumPy has searched these before JAX would be ready
 _AHEAD = 4  # programs in one task on a cluster
 
 
@@ -37,8 +38,10 @@ def certify(
     Where V is no sum of squares, `multiplier` tries |φ|² V. By default it does if the potential has a continuous
     symmetry, which keeps that program small. `client` names a Dask cluster to work on.
     """
-    oracle = Oracle(potential, seed)
-    given = Points(points, potential.couplings).given().copy()
+    require_seed(seed)
+    given = Points(points, require_potential(potential).couplings).given().copy()
+    few = len(given) * potential.n_fields * len(potential.quartic.monomials) <= _LITTLE_WORK
+    oracle = _oracle(UncompiledOracle if few else Oracle, potential, seed)
     if multiplier is None:
         multiplier = len(rotations(potential.quartic)) > 0
     with connected(client) as workers, libraries().limit(limits=1, user_api="blas"):
@@ -56,6 +59,11 @@ def certify(
         proofs.witness[~labels.bounded] = workers.by_rows(partial(_exact_witnesses, potential), pairs)["witness"]
         _prove_bounded(proofs, rows.tolist(), (2, 3) if multiplier else (2,), workers)
     return proofs
+
+
+@lru_cache(maxsize=8)
+def _oracle(kind: type[Oracle], potential: Potential, seed: int) -> Oracle:
+    return kind(potential, seed)
 
 
 def _exact_witnesses(potential: Potential, pairs: Floats) -> dict[str, Floats]:
@@ -81,10 +89,23 @@ def _prove_bounded(proofs: Proofs, rows: list[int], degrees: tuple[int, ...], wo
             tasks = np.array_split(proofs.points[batch], min(len(batch), workers.width))
             found = workers.map(partial(_sums_of_squares, proofs.potential, degrees), tasks)
             ahead = dict(zip(batch, chain.from_iterable(found), strict=True))
-        if proof := ahead[row]:
-            degree, squares = proof
-            proofs.squares.setdefault(degree, replace(squares, factors={})).factors[row] = squares.factors[0]
+        if (proof := ahead[row]) and _adopt(proofs, row, *proof):
             anchors += [row] * (len(anchors) < _ANCHORS)
+
+
+def _adopt(proofs: Proofs, row: int, degree: int, found: Squares) -> bool:
+    """Another kind of processor rounds the basis differently. Its squares are checked in ours, or else found again."""
+    program = _program(proofs.potential, degree)
+    if program is None:
+        return False
+    _factors(proofs, degree, program)[row] = found.factors[0]
+    fits = np.array_equal(found.layout, program.layout)
+    holds = fits and (np.array_equal(found.basis, program.basis) or proofs.holds(row))
+    return holds or _prove_squares(proofs, row, degree)
+
+
+def _factors(proofs: Proofs, degree: int, program: Program) -> dict[int, Floats]:
+    return proofs.squares.setdefault(degree, Squares(program.basis, program.layout, {})).factors
 
 
 def _sums_of_squares(
@@ -115,7 +136,7 @@ def _prove_squares(proofs: Proofs, row: int, degree: int) -> bool:
         return False
     size, factor = (float(np.abs(x).max()) for x in (proofs.points[row], proofs.potential.quartic.coefficients))
     shift, factors = program.solve(proofs.points[row] / size / factor)
-    stored = proofs.squares.setdefault(degree, Squares(program.basis, program.layout, {})).factors
+    stored = _factors(proofs, degree, program)
     stored[row] = np.concatenate([[shift / 2 * size * factor, size * factor], factors])
     if shift <= 0 or not proofs.holds(row):
         del stored[row]

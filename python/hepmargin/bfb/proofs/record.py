@@ -153,6 +153,10 @@ class Proofs:
                 raise ModelFileError(f"In {path}, the proof for row {row} does not hold.")
         return proofs
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without the checker, whose caches cannot be sent to another process."""
+        return Proofs, (self.potential, self.points, self.witness, self.squares, self.combinations)
+
     @cached_property
     def _checker(self) -> Checker:
         return Checker(self.potential.terms, self.potential.n_fields, len(self.potential.couplings))
