@@ -18,10 +18,11 @@ from hepmargin.errors import ClusterError, InputError, MissingDependencyError
 
 type Client = Any  # a distributed.Client, a scheduler's address, a Scheduler, or None for this process
 
-_CONNECT_SECONDS = 10.0
+_CONNECT_SECONDS, _TRANSFER_SECONDS = 10.0, 600.0
 _LEAST_ROWS = 2048  # a smaller task would spend longer on its way than at work
 _MOST_ROWS = 2**17
 _LEAST_TASKS, _MOST_TASKS = 16, 10_000
+_QUEUED_BYTES = 2**28  # the scheduler holds the function of each task
 
 
 @dataclass(frozen=True)
@@ -53,17 +54,18 @@ class Workers:
         return next(self.map(lambda _: function(), [None]))
 
     def map[A, B](self, function: Callable[[A], B], items: Iterable[A], queued: bool = False) -> Generator[B]:
-        """Tasks are sent as the cluster has room for them. Small ones may all be `queued`, so that none waits."""
+        """Tasks are sent as the cluster has room for them. Many more may be `queued`, so that none waits."""
         if not self.remote:
             yield from map(function, items)
             return
         # Each task carries its function, so that a task whose worker dies can run on any other.
         packed, running = _packed(function), deque[Any]()
+        room = min(_MOST_TASKS, _QUEUED_BYTES // len(packed)) if queued else 0
         try:
             for item in items:
                 with self._errors():
                     running.append(self._client.submit(_run, packed, _packed(item), pure=False))
-                if len(running) >= (_MOST_TASKS if queued else max(2 * self.width, _LEAST_TASKS)):
+                if len(running) >= max(room, 2 * self.width, _LEAST_TASKS):
                     yield self._result(running.popleft())
             while running:
                 yield self._result(running.popleft())
@@ -96,7 +98,8 @@ class Workers:
         last_seen = time.monotonic()
         while True:
             with self._errors(), suppress(TimeoutError):
-                failed, result = future.result(timeout=1)
+                future.exception(timeout=1)  # waits for the task alone: a transfer that timed out would start anew
+                failed, result = future.result(timeout=_TRANSFER_SECONDS)
                 break
             if self._stopped or self._client.status != "running":
                 raise ClusterError("The connection to the Dask scheduler was lost before the work was done.")

@@ -143,6 +143,19 @@ def test_a_workers_error_arrives_as_it_is(cluster, hepmargin, model):
         validation.cross_validate(svm.SVC(), *two_clouds(), client=8786)
 
 
+def test_a_result_that_takes_over_a_second_to_arrive(cluster):
+    class Slow:
+        def __reduce__(self):
+            time.sleep(1.2)
+            return int, ("7",)
+
+    with connected(cluster.client) as workers:
+        limit = threading.Timer(20, workers.stop)
+        limit.start()
+        assert workers.call(Slow) == 7
+        limit.cancel()
+
+
 def test_a_worker_is_killed_midway(cluster, hepmargin, scan):
     points, truth = scan
     io.write("long.parquet", pd.concat([points] * 4))
