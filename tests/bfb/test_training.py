@@ -189,6 +189,7 @@ def test_rotation_angles_are_normal():
         ({"query": "best"}, "one of bald"),
         ({"learning_rate": float("nan")}, "learning_rate"),
         ({"decay": "off"}, "True or False"),
+        ({"checkpoint": __file__}, "Cannot write in the folder"),
         ({"seed": -1}, "seed"),
         ({"recipe": "mine"}, "margins, labels, paper"),
         ({"oracle": inert_doublet, "recipe": "margins"}, "only Oracle gives"),

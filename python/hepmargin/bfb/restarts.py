@@ -101,7 +101,7 @@ def calibrate_restarts(
     limit: int = 2000,
 ) -> int:
     """The fewest restarts whose labels stay the same through `repeats` further rises of `step`."""
-    for name, value in (("start", start), ("step", step), ("repeats", repeats), ("limit", limit)):
+    for name, value in (("step", step), ("start", start), ("repeats", repeats), ("limit", limit)):
         require_whole(name, value, 1)
     best, labels = start, label_function(make_oracle(start))(points)
     for restarts in range(start + step, limit + 1, step):

@@ -1,28 +1,25 @@
 """Labels, predicts and certifies the points in files."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hepmargin import bfb
 from hepmargin.bfb.arrays import Floats
-from hepmargin.bfb.census import Census, Group
 from hepmargin.bfb.oracle import Oracle
-from hepmargin.bfb.points import fault, usable
 from hepmargin.bfb.potentials import Potential, require_potential
+from hepmargin.bfb.scanners import Certifier, Labeller, Predictor, Scanner, remedy
 from hepmargin.bfb.streaming import libraries
-from hepmargin.cluster import Client, Workers
+from hepmargin.cluster import Client
 from hepmargin.errors import InputError
-from hepmargin.io.extension import Matrix, Model, NewColumns, Written, extend
+from hepmargin.io.extension import Written, extend
 from hepmargin.io.inputs import Files, Inputs, PathName, Table, matrix
 from hepmargin.io.outputs import Output
 from hepmargin.io.tables import warn_of
-from hepmargin.names import listed
 
 if TYPE_CHECKING:
     from hepmargin.bfb.classifier import Classifier
@@ -48,7 +45,7 @@ def label_files(
     `report` names an HTML page to write on the scan.
     """
     found = _potential(potential)
-    scanner = _Labeller(found, keep_invalid, report is not None, Oracle(found, seed, restarts), margin, witness)
+    scanner = Labeller(found, keep_invalid, report is not None, Oracle(found, seed, restarts), margin, witness)
     return _scan(scanner, inputs, out, report, client, progress, potential)
 
 
@@ -73,7 +70,7 @@ def predict_files(
     oracle = Oracle(model.potential, model.seed) if verify else None
     if verify and model.recipe.get("oracle") == "user":
         raise InputError("This classifier learnt from your own labels, which the built-in oracle cannot verify.")
-    scanner = _Predictor(model.potential, keep_invalid, report is not None, model, oracle, labels_only)
+    scanner = Predictor(model.potential, keep_invalid, report is not None, model, oracle, labels_only)
     return _scan(scanner, inputs, out, report, client, progress, classifier)
 
 
@@ -95,14 +92,14 @@ def certify_files(
     """
     if proofs is not None and (keep_invalid or Output.of(out).is_pattern):
         raise InputError("--proofs needs one output and no --keep-invalid, so that its rows are those of the output.")
-    scanner = _Certifier(_potential(potential), keep_invalid, report is not None, seed, proofs is not None)
+    scanner = Certifier(_potential(potential), keep_invalid, report is not None, seed, proofs is not None)
     return _scan(scanner, inputs, out, report, client, progress, potential, proofs)
 
 
 def read_points(potential: Potential | PathName, inputs: Inputs) -> Floats:
     """The couplings in the files, as an array of shape (n, couplings)."""
     couplings, table = _potential(potential).couplings, Table(inputs)
-    variables = table.variables(couplings, _remedy(couplings))
+    variables = table.variables(couplings, remedy(couplings))
     warn_of(table.notes)
     columns = [name for one in variables for name in one.columns]
     return np.concatenate(list(table.map(partial(matrix, variables), columns)))
@@ -125,113 +122,8 @@ def _potential(given: Potential | PathName) -> Potential:
     return bfb.potential(given) if isinstance(given, str | os.PathLike) else require_potential(given)
 
 
-def _remedy(couplings: Sequence[str]) -> str:
-    return f" The couplings are {listed(couplings)}. To rename or fix one, give --define NAME=EXPRESSION."
-
-
-@dataclass
-class _Scanner(Model):
-    potential: Potential
-    keep_invalid: bool
-    sampled: bool
-
-    method = ""
-
-    def __post_init__(self) -> None:
-        self.variables, self.remedy = self.potential.couplings, _remedy(self.potential.couplings)
-
-    def fault(self, values: Matrix) -> tuple[int, str] | None:
-        for row in () if self.keep_invalid else np.flatnonzero(~usable(values))[:1]:
-            return row, f"the point has {fault(values[row], self.variables)} With --keep-invalid it gets bounded = -1."
-        return None
-
-    def run(self, values: Matrix, workers: Workers) -> tuple[NewColumns, Census]:
-        valid = usable(values) if self.keep_invalid else np.ones(len(values), bool)
-        points = values if valid.all() else values[valid]
-        columns, parts = self._columns(points, workers)
-        outcomes = {"bounded": columns["bounded"] == 1, "unbounded": columns["bounded"] == 0}
-        counts = {name: int(mask.sum()) for name, mask in outcomes.items()}
-        counts |= {"undecided": len(points) - sum(counts.values())} if "status" in columns else {}
-        counts |= {"invalid": len(values) - len(points)} if self.keep_invalid else {}
-        groups = {name: Group.of(points[mask]) for name, mask in outcomes.items() if self.sampled}
-        return {name: _spread(column, valid) for name, column in columns.items()}, Census(counts, groups, parts)
-
-    def _columns(self, points: Matrix, workers: Workers) -> tuple[NewColumns, list[Any]]:
-        """The new columns of usable points, and any proofs to keep."""
-        return workers.by_rows(self, points), []
-
-
-def _spread(column: Any, valid: Any) -> Any:
-    """With a value for each invalid row, and with flags as whole numbers, which ROOT draws and adds up."""
-    column = column.astype(np.int32) if column.dtype == bool else column
-    if valid.all():
-        return column
-    whole = np.full(
-        (len(valid), *column.shape[1:]), {"f": np.nan, "i": -1, "U": "invalid"}[column.dtype.kind], column.dtype
-    )
-    whole[valid] = column
-    return whole
-
-
-@dataclass
-class _Labeller(_Scanner):
-    oracle: Oracle
-    margin: bool
-    witness: bool
-
-    activity, method = "Labelling", "the oracle"
-
-    def __call__(self, values: Matrix) -> NewColumns:
-        labels = self.oracle.label(values, learn=False)  # a bank that grew would make a row depend on those before it
-        columns: NewColumns = {"bounded": labels.bounded}
-        columns |= {"margin": self.oracle.minimise(values).margin} if self.margin else {}
-        return columns | ({"witness": labels.witness} if self.witness else {})
-
-
-@dataclass
-class _Predictor(_Scanner):
-    classifier: "Classifier"
-    oracle: Oracle | None
-    labels_only: bool
-
-    activity = "Predicting"
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.method = "the network" + ", verified by the oracle" * bool(self.oracle)
-
-    def __call__(self, values: Matrix) -> NewColumns:
-        columns: NewColumns = {}
-        if not self.labels_only:
-            prediction = self.classifier.predict(values)
-            columns = vars(prediction) | {"doubtful": self.classifier.doubtful(prediction)}
-        if self.oracle:
-            return columns | vars(self.classifier.verify(values, oracle=partial(self.oracle.label, learn=False)))
-        return columns or {"bounded": self.classifier.label(values)}
-
-
-@dataclass
-class _Certifier(_Scanner):
-    seed: int
-    keeps_proofs: bool
-
-    activity, method = "Certifying", "exact proofs"
-
-    def threads(self) -> int:
-        return 1  # the checker is Python, which runs in one thread at a time
-
-    def __call__(self, values: Matrix) -> NewColumns:
-        return self._columns(values, Workers())[0]
-
-    def _columns(self, points: Matrix, workers: Workers) -> tuple[NewColumns, list[Any]]:
-        proofs = bfb.certify(self.potential, points, self.seed, client=workers)
-        status = proofs.status
-        bounded = np.select([status == "bounded", status == "unbounded"], [1, 0], -1).astype(np.int32)
-        return {"bounded": bounded, "status": status}, [proofs] * self.keeps_proofs
-
-
 def _scan(
-    scanner: _Scanner,
+    scanner: Scanner,
     inputs: Inputs,
     out: Output | PathName,
     report: PathName | None,

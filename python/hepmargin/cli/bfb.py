@@ -166,8 +166,8 @@ def check(
 
     loaded = bfb.Proofs.load(proofs)
     counts = Counter(loaded.status.tolist())
-    text = f"Every proof for {loaded.potential.name} holds: " + ", ".join(f"{n:,} {one}" for one, n in counts.items())
-    show({"potential": loaded.potential.name, "counts": counts}, as_json, f"{text}.")
+    name, listed = loaded.potential.name, ", ".join(f"{n:,} {one}" for one, n in counts.items()) or "there are none"
+    show({"potential": name, "counts": counts}, as_json, f"Every proof for {name} holds: {listed}.")
 
 
 @app.command()

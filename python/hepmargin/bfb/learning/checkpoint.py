@@ -14,6 +14,7 @@ from hepmargin.bfb.arrays import Booleans, Floats
 from hepmargin.bfb.learning.fitting import Fit
 from hepmargin.bfb.learning.start import Start
 from hepmargin.errors import ModelFileError
+from hepmargin.files import make_folder
 
 _LIMITS = ("max_seconds", "target_f1", "min_f1_change")  # these may change between the parts of a run
 
@@ -32,6 +33,7 @@ class Checkpoint:
     """A folder with start.xml, written once, and round.xml, replaced after each round."""
 
     def __init__(self, folder: str | os.PathLike[str], settings: dict[str, Any]) -> None:
+        make_folder(folder)
         self._start, self._round = Path(folder) / "start.xml", Path(folder) / "round.xml"
         self._settings = {
             name: hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
