@@ -1,11 +1,14 @@
 """Cuts and derived variables mean what they mean to TTree::Draw."""
 
+import contextlib
+
 import awkward as ak
 import numpy as np
 import pytest
 
 from hepmargin import io
 from hepmargin.errors import InputError
+from hepmargin.io.syntax import parse
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +48,7 @@ def test_against_root(path):
         "(x > 0 ? y : n)",
         "(x > 0) + (y > 1) - (n >= 2)",
         "p[0]*p[2]",
+        "sign(n) + sign(x)",
         "Alt$(jets[1], -999)",
         "Sum$(jets > 30) + Length$(jets)",
         "Sum$(jets*y) + Max$(jets) - Min$(jets)",
@@ -52,6 +56,20 @@ def test_against_root(path):
     ]
     for (text, found), expected in zip(io.read(path, texts).items(), drawn(path, texts), strict=True):
         np.testing.assert_allclose(found, expected, rtol=1e-12, atol=1e-12, err_msg=text)
+
+
+def test_two_operators_are_grouped_as_root_does_or_refused(tmp_path):
+    """TTree::Draw takes >> for a histogram's name, and casts negative numbers in its own way for |."""
+    io.write(tmp_path / "t.root", np.random.default_rng(0).integers([4, 1, 1], [8, 4, 4], (50, 3)), names=list("abc"))
+    marks, found = ["+", "-", "*", "/", "%", "^", "<", "<=", ">", "==", "!=", "&&", "||", "&", "|", "<<"], {}
+    for text in {f"a{first}b{second}c" for first in marks for second in marks} - {"a|b-c"}:
+        with contextlib.suppress(InputError):
+            found[text] = parse(text)
+    assert len(found) == 255 - 42
+    for (text, values), expected in zip(
+        io.read(tmp_path / "t.root", list(found)).items(), drawn(tmp_path / "t.root", found), strict=True
+    ):
+        np.testing.assert_allclose(values, expected, err_msg=text)
 
 
 def test_random_formulas_against_python(path):
@@ -95,6 +113,7 @@ def test_definitions_and_odd_names(tmp_path):
         ("x.real", "no column x.real"),
         ("x = 1", "To compare, write =="),
         ("0 < x < 1", "not a range"),
+        ("n % 2 * x", "group % beside . differently. Add brackets"),
         ("(x + 1", r"'\)' is needed at its end"),
         ("x +", "a column or a number is needed"),
         ("sqr(x)", "Is it 'sqrt'"),

@@ -61,6 +61,8 @@ def read_entries(branch: Any, start: int, stop: int) -> Array:
 def no_entries(branch: Any) -> Array:
     """An empty array of the branch's type. Only with an entry does uproot leave out the bookkeeping of objects."""
     empty = read_entries(branch, 0, 0)
+    if pa.types.is_union(innermost(empty.type)):
+        raise TypeError("Neither NumPy nor any output holds a std::variant.")
     has_objects = isinstance(branch, uproot.TBranch) and pa.types.is_struct(innermost(empty.type))
     return read_entries(branch, 0, 1)[:0] if has_objects and branch.num_entries else empty
 

@@ -100,7 +100,7 @@ _ONE: dict[str, Function] = {
     "floor": np.floor,
     "ceil": np.ceil,
     "int": np.trunc,
-    "sign": np.sign,
+    "sign": lambda x: np.sign(x) + (x == 0),  # as in ROOT
     "isnan": np.isnan,
     "finite isfinite": np.isfinite,
     "phi_mpi_pi": lambda x: (x + math.pi) % math.tau - math.pi,

@@ -1,6 +1,7 @@
 """Parses cuts and derived variables, spelled as for TTree::Draw, into postfix steps. Nothing is run as code."""
 
 import re
+from itertools import product
 from typing import NamedTuple, NoReturn
 
 from hepmargin.errors import InputError
@@ -18,6 +19,12 @@ _WORDS = {"and": "&&", "or": "||"}
 _LEVELS = ["||", "&&", "|", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %"]
 _BINDING = {mark: level for level, marks in enumerate(_LEVELS) for mark in marks.split()}
 _ORDERING, _EQUALITY = _BINDING["<"], _BINDING["=="]
+# TTree::Draw and C++ group these differently: an operator of the first kind, on the result of one of the second.
+_AMBIGUOUS = {
+    pair
+    for outer, inner in [("== !=", "== != < <= > >="), ("< <= > >=", "<< >>"), ("<< >>", "<< >> + - %"), ("* / %", "%")]
+    for pair in product(outer.split(), inner.split())
+}
 
 
 class Step(NamedTuple):
@@ -92,18 +99,22 @@ class _Parser:
             self.steps.append(Step("call", "?", 3))
         self._depth -= 1
 
-    def _binary(self, least: int) -> None:
+    def _binary(self, least: int) -> str:
+        """Returns the operator that is applied last, if there is one outside brackets."""
         self._unary()
-        last = None
+        left = ""
         while (level := _BINDING.get(mark := self._mark(), -1)) >= least:
-            if level == last == _ORDERING:
+            if level == _BINDING.get(left) == _ORDERING:
                 self._fail("a < x < b is not a range in C++. Write a < x && x < b.")
             self._tokens.pop()
-            self._binary(level + 1)
+            for inner in left, self._binary(level + 1):
+                if (mark, inner) in _AMBIGUOUS:
+                    self._fail(f"TTree::Draw and C++ group {inner} beside {mark} differently. Add brackets.")
             self.steps.append(Step("call", mark, 2))
-            last = level
+            left = mark
+        return left
 
-    def _unary(self) -> None:
+    def _unary(self, exponent: bool = False) -> None:
         self._descend()
         mark = self._mark()
         if self._tokens[-1] == ("name", "not"):
@@ -111,12 +122,14 @@ class _Parser:
             self._binary(_EQUALITY)
             self.steps.append(Step("call", "!", 1))
         elif self._take("-", "+", "!"):
-            self._unary()
+            self._unary(exponent)
             self.steps.append(Step("call", mark, 1))
         else:
             self._value()
             if self._take("^", "**"):
-                self._unary()
+                if exponent:
+                    self._fail("TTree::Draw and Python group a^b^c differently. Add brackets.")
+                self._unary(exponent=True)
                 self.steps.append(Step("call", "pow", 2))
         self._depth -= 1
 
