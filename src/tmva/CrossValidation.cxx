@@ -46,7 +46,7 @@ struct CrossValidation::State {
    {
       TDirectory *folder = output->IsWritable() ? output->mkdir(loader.GetName(), "", true) : nullptr;
       if (!folder)
-         throw InputError("The output file ", output->GetName(), " is not open for writing.");
+         throw OutputError("The output file ", output->GetName(), " is not open for writing.");
       return *folder;
    }
 

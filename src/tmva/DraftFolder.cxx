@@ -14,7 +14,7 @@ DraftFolder::DraftFolder(fs::path mainFile)
    std::error_code failure;
    fs::remove_all(fPath, failure);
    if (fs::create_directories(fPath, failure); failure)
-      throw Error("Cannot make the folder ", fPath.string(), ": ", failure.message(), '.');
+      throw OutputError("Cannot make the folder ", fPath.string(), ": ", failure.message(), '.');
 }
 
 DraftFolder::~DraftFolder()
@@ -33,7 +33,7 @@ void DraftFolder::Publish()
          fs::rename(file, fMainFile.parent_path() / file.filename());
       fs::rename(fPath / fMainFile.filename(), fMainFile);
    } catch (const fs::filesystem_error &error) {
-      throw Error("Cannot write ", fMainFile.string(), ": ", error.code().message(), '.');
+      throw OutputError("Cannot write ", fMainFile.string(), ": ", error.code().message(), '.');
    }
 }
 

@@ -5,5 +5,6 @@
 // PyROOT shows an exception's message only if it knows the exception's class.
 #pragma link C++ class HepMargin::Error - ;
 #pragma link C++ class HepMargin::InputError - ;
+#pragma link C++ class HepMargin::OutputError - ;
 #pragma link C++ class HepMargin::ModelFileError - ;
 #endif

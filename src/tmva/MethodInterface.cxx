@@ -52,7 +52,7 @@ void CheckWritten(const std::string &weightFile)
    try {
       CheckXmlFile(weightFile);
    } catch (const ModelFileError &error) {
-      throw Error("TMVA could not write a weight file; the disk may be full. ", error.what());
+      throw OutputError("TMVA could not write a weight file; the disk may be full. ", error.what());
    }
 }
 

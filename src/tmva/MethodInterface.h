@@ -33,7 +33,7 @@ std::vector<std::string> Expressions(const std::vector<TMVA::VariableInfo> &colu
 /// Throws an InputError unless the Reader has the file's variables, in order. TMVA's own check says "FATAL error".
 void CheckReadersVariables(const std::string &weightFile, const TMVA::DataSetInfo &data);
 
-/// Throws an Error unless the weight file is whole. TMVA does not notice when it cannot write one.
+/// Throws an OutputError unless the weight file is whole. TMVA does not notice when it cannot write one.
 void CheckWritten(const std::string &weightFile);
 
 /// Between the nodes of TMVA's XML engine and text.

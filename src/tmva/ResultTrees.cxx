@@ -32,7 +32,7 @@ public:
       : fTree(std::make_unique<TTree>(name.c_str(), title.c_str(), 99, &folder))
    {
       if (!folder.IsWritable())
-         throw InputError("The output file ", folder.GetPath(), " is not open for writing.");
+         throw OutputError("The output file ", folder.GetPath(), " is not open for writing.");
       fTree->SetAlias(kFormatAlias, kFormatVersion);
    }
 
@@ -41,7 +41,7 @@ public:
    void Write()
    {
       if (fTree->Write("", TObject::kOverwrite) <= 0 || fTree->GetCurrentFile()->TestBit(TFile::kWriteError))
-         throw InputError("The tree ", fTree->GetName(), " cannot be written to the output file.");
+         throw OutputError("The tree ", fTree->GetName(), " cannot be written to the output file.");
    }
 
 private:
