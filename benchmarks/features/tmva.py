@@ -18,7 +18,8 @@ _GRADIENT = "BoostType=Grad"
 
 
 def _root(*lines: str) -> None:
-    subprocess.run(["root", "-l", "-b", "-q", *(part for line in lines for part in ("-e", line))], check=True)
+    command = ["root", "-l", "-b", "-q", *(part for line in lines for part in ("-e", line))]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 
 def _macro(call: str, set_up: str = _SET_UP, file: Path = _MACROS) -> Callable[[Any], None]:

@@ -116,6 +116,12 @@ unsigned MethodKernelSVM::Threads() const
    return std::min(AllowedThreads(), ROOT::GetThreadPoolSize());
 }
 
+/// The signal is class 0 or class 1 in TMVA, by the order of adding. The core wants it second.
+bool MethodKernelSVM::SwapsClasses() const
+{
+   return !DoMulticlass() && !DoRegression() && DataInfo().GetSignalClassIndex() == 0;
+}
+
 MethodKernelSVM::TrainingSet MethodKernelSVM::CollectTrainingSet()
 {
    Data()->SetCurrentType(TMVA::Types::kTraining);
@@ -124,10 +130,9 @@ MethodKernelSVM::TrainingSet MethodKernelSVM::CollectTrainingSet()
    set.variables = Expressions(DataInfo().GetVariableInfos());
    for (UInt_t index = 0; index < DataInfo().GetNClasses() && !DoRegression(); ++index)
       set.classes.push_back(DataInfo().GetClassInfo(index)->GetName());
-   // The signal is class 0 or class 1 in TMVA, by the order of adding. The core wants it second.
-   const bool swapped = !DoMulticlass() && set.classes.size() == 2 && DataInfo().GetSignalClassIndex() == 0;
+   const bool swapped = SwapsClasses();
    if (swapped)
-      std::swap(set.classes[0], set.classes[1]);
+      std::ranges::reverse(set.classes);
 
    const Svm::Preprocessing blank({}, fSvmOptions.missing);
    for (std::size_t i = 0; i < size; ++i) {
@@ -230,8 +235,8 @@ const std::vector<Float_t> &MethodKernelSVM::GetMulticlassValues()
 {
    Evaluate();
    fOutput.assign(fResponse.begin(), fResponse.end());
-   if (fOutput.size() == 1)
-      fOutput.insert(fOutput.begin(), 1 - fResponse[0]);
+   if (fOutput.size() == 1) // the probability of the core's second class
+      fOutput.insert(SwapsClasses() ? fOutput.end() : fOutput.begin(), 1 - fResponse[0]);
    return fOutput;
 }
 

@@ -56,6 +56,7 @@ private:
    };
 
    void CheckEvents();
+   bool SwapsClasses() const;
    TrainingSet CollectTrainingSet();
    void Tune(const TrainingSet &set, Svm::Options options);
    unsigned Threads() const;

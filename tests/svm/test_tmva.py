@@ -79,6 +79,8 @@ def test_neither_normalisation_nor_class_order_matters(norm, classes):
         svm.load(job.weights()).decision_function(TEST[0]), expected.decision_function(TEST[0]), atol=1e-3
     )
     np.testing.assert_allclose(read(job.weights(), TEST[0]), expected.predict_proba(TEST[0])[:, 1], atol=0.02)
+    each = read(job.weights(), TEST[0][:9], output="EvaluateMulticlass")
+    np.testing.assert_allclose(each, expected.predict_proba(TEST[0][:9])[:, list(classes.values())], atol=0.02)
 
 
 def test_without_balance_an_event_costs_its_weight():

@@ -49,14 +49,15 @@ struct CrossValidationResult : Stats::OutOfFold {
 class CrossValidation {
 public:
    CrossValidation(const std::string &job, TMVA::DataLoader *loader, const std::string &options = "");
-   /// The file gets a TrainTree and a TestTree in TMVA's layout, from which a report can be made.
+   /// The file gets a TrainTree and a TestTree in TMVA's layout, from which a report can be made. They replace those of
+   /// an earlier cross-validation of this loader, but never a Factory's.
    CrossValidation(const std::string &job, TMVA::DataLoader *loader, TFile *output, const std::string &options = "");
    ~CrossValidation();
 
    void BookMethod(const std::string &method, const std::string &title, const std::string &options = "");
    void BookMethod(TMVA::Types::EMVA method, const std::string &title, const std::string &options = "");
 
-   /// Trains and tests every booked method, and writes its weight files.
+   /// Trains and tests every booked method, and writes its weight files. Earlier ones stay until all folds are done.
    void Evaluate();
    const std::vector<CrossValidationResult> &GetResults() const;
 
