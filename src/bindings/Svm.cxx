@@ -85,6 +85,7 @@ void BindWeightFile(nb::module_ &module)
       .def_ro("targets", &WeightFile::targets)
       .def_ro("labels", &WeightFile::labels)
       .def_ro("frame", &WeightFile::frame)
+      .def_ro("from_tmva", &WeightFile::fromTmva)
       .def_ro("warnings", &WeightFile::warnings)
       .def_prop_ro("options",
                    [](const WeightFile &file) {

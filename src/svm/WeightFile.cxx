@@ -17,6 +17,11 @@ std::string Info(Node root, const char *name)
    return root.child("GeneralInfo").find_child_by_attribute("Info", "name", name).attribute("value").value();
 }
 
+bool MadeHere(Node root)
+{
+   return Info(root, "Creator") == "hepmargin";
+}
+
 void AppendInfo(Node root, const char *name, const std::string &value)
 {
    const Node info = root.child("GeneralInfo").append_child("Info");
@@ -56,7 +61,7 @@ std::string AsExpression(std::string name)
 /// A column's name keeps its blanks in the title, if the file was made here.
 std::vector<std::string> ColumnNames(Node root, const std::string &kind)
 {
-   const bool ours = Info(root, "Creator") == "hepmargin";
+   const bool ours = MadeHere(root);
    std::vector<std::string> names;
    for (const Node node : root.child((kind + 's').c_str()).children(kind.c_str())) {
       const std::string expression = Attribute(node, "Expression"), title = node.attribute("Title").value();
@@ -157,7 +162,8 @@ WeightFile FromRoot(Node root)
    model.transformations = ReadTransformations(root.child("Transformations"), variables, targets);
 
    root.remove_child("Weights");
-   return {Model(std::move(model)), options, classes, targets, Info(root, "Labels"), Print(root), warnings};
+   return {Model(std::move(model)), options,     classes,  targets,
+           Info(root, "Labels"),    Print(root), warnings, !MadeHere(root)};
 }
 
 } // namespace

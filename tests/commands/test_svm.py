@@ -7,7 +7,7 @@ import pytest
 import uproot
 
 from hepmargin import io, load_plugin, svm
-from samples import shared_file
+from samples import shared_file, two_clouds
 
 TRAIN = "svm train events.csv --label Label --signal s --out model"
 
@@ -171,3 +171,23 @@ def test_a_tree_as_experiments_write_it(hepmargin, model):
     assert found["Jet_eta"].array().tolist() == [[entry] * (entry % 3) for entry in kept]
     expected = model.predict_proba({"mass": kept / 2, "pt": kept, "eta": -kept})[:, 1]
     np.testing.assert_array_equal(found["score"].array(library="np"), expected)
+
+
+def test_apply_computes_variables_as_the_factory_did_outside_their_domain(tmp_path, monkeypatch):
+    """TTree::Draw, and so TMVA, takes log(-999) and 1/0 for 0."""
+    jobs = pytest.importorskip("tmva_jobs")
+    monkeypatch.chdir(tmp_path)
+    events, labels = two_clouds(200)
+    events[::5, 0], events[::7, 1] = -999, 0
+    texts = ["log(x0)+log10(x1)", "sqrt(x0)", "x0/x1", "asin(x0)+acos(x1)", "acosh(x1)+atanh(x0)", "exp(x0)"]
+
+    def declare(loader):
+        for text in texts:
+            loader.AddVariable(text)
+        loader.AddSpectator("x0"), loader.AddSpectator("x1")
+
+    job = jobs.run_factory("", events, labels, test=(events, labels, None), declare=declare)
+    tested = job.tested()
+    io.write("events.root", x0=tested["x0"], x1=tested["x1"])
+    svm.apply_files(job.weights(), "events.root", "scored.root")
+    np.testing.assert_allclose(io.read("scored.root")["score"], tested["svm"], atol=1e-5)

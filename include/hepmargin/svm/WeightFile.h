@@ -26,6 +26,7 @@ struct WeightFile {
    std::string labels; ///< how Python spells the classes, as JSON; empty if TMVA wrote the file
    std::string frame;  ///< TMVA's part of the file as it was read; empty to have one made
    std::vector<std::string> warnings;
+   bool fromTmva = false; ///< whether the file that was read is from a Factory
 
    /// Reads a file of KernelSVM or of TMVA's own SVM. Either is written back as KernelSVM.
    static WeightFile Read(const std::string &path);

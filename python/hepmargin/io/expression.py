@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hepmargin.errors import InputError
 from hepmargin.io.arrow import innermost, is_list, is_number, is_text, literal, to_numpy
 from hepmargin.io.chunk import Chunk
-from hepmargin.io.functions import CONSTANTS, FUNCTIONS, is_lists, item
+from hepmargin.io.functions import CONSTANTS, DRAWN, FUNCTIONS, is_lists, item
 from hepmargin.io.syntax import Step, parse
 from hepmargin.names import find_name, suggestion
 
@@ -33,8 +33,11 @@ class Expression:
     steps: tuple[Step, ...]
 
     @staticmethod
-    def bound(text: str, names: Collection[str], defined: Mapping[str, "Expression"]) -> "Expression":
-        """Text that is a column's whole name, such as `m [GeV]`, is that column. A definition hides a column."""
+    def bound(text: str, names: Collection[str], defined: Mapping[str, "Expression"], as_drawn: bool) -> "Expression":
+        """Text that is a column's whole name, such as `m [GeV]`, is that column. A definition hides a column.
+
+        With `as_drawn`, what would be NaN or infinite, such as log(-999), is what TTree::Draw makes of it.
+        """
 
         def named(name: str) -> tuple[Step, ...] | None:
             found = name if name in names else find_name(name, defined) or find_name(name, names)
@@ -47,7 +50,7 @@ class Expression:
         while waiting:
             step = waiting.pop()
             if step.kind == "call":
-                steps.append(_known_call(step, text))
+                steps.append(_known_call(step, text, as_drawn))
             elif step.kind != "name":
                 steps.append(step)
             elif waiting and waiting[-1].kind == "index" and (element := named(f"{step.value}[{waiting[-1].value}]")):
@@ -119,11 +122,13 @@ class Expression:
         return ak.fill_none(ak.fill_none(lists, [], axis=0), np.nan, axis=-1)
 
 
-def _known_call(step: Step, text: str) -> Step:
+def _known_call(step: Step, text: str, as_drawn: bool) -> Step:
+    if as_drawn and (f"{DRAWN}{step.value}", step.operands) in FUNCTIONS:
+        return step._replace(value=f"{DRAWN}{step.value}")
     name = str(step.value).rpartition("::")[2].lower()
     if (name, step.operands) in FUNCTIONS:
         return step._replace(value=name)
     if counts := [str(count) for known, count in FUNCTIONS if known == name]:
         raise InputError(f"In {text!r}, {step.value} has {step.operands} arguments, but takes {' or '.join(counts)}.")
-    hint = suggestion(name, [known for known, _ in FUNCTIONS if known[0].isalpha()])
+    hint = suggestion(name, [known for known, _ in FUNCTIONS if known[0].isalpha() and DRAWN not in known])
     raise InputError(f"In {text!r}, there is no function {step.value}.{hint}")

@@ -39,6 +39,7 @@ class Model(ABC):
     activity: str
     variables: Sequence[str]
     remedy = ""  # follows the error for a missing column
+    as_drawn = False  # whether the variables were computed by ROOT in the training
 
     @abstractmethod
     def fault(self, values: Matrix) -> tuple[int, str] | None:
@@ -150,7 +151,7 @@ class _Job:
     def __init__(self, model: Model, files: Files, output: Output, workers: Workers) -> None:
         self._model, self._output, self._workers = model, output, workers
         self._table = table = Table(files)
-        self._variables = table.variables(model.variables, model.remedy)
+        self._variables = table.variables(model.variables, model.remedy, model.as_drawn)
         if output.keep is None:
             table.note_extra_columns()
         self._kept = table.names if output.keep is None else list(dict.fromkeys(map(table.column, output.keep)))

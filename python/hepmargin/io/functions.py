@@ -131,12 +131,27 @@ _COMPARISONS = {
 }
 _BITS = {"%": np.fmod, "&": np.bitwise_and, "|": np.bitwise_or, "<<": np.left_shift, ">>": np.right_shift}
 
+# Outside a function's domain, TTree::Draw gives a number. These replace the names that have no TMath:: before them.
+_AS_DRAWN: dict[tuple[str, int], Function] = {
+    ("sqrt", 1): lambda x: np.sqrt(np.abs(x)),
+    ("log", 1): lambda x: np.where(x > 0, np.log(x), 0),
+    ("log10", 1): lambda x: np.where(x > 0, np.log10(x), 0),
+    ("exp", 1): lambda x: np.where(x < -700, 0, np.exp(np.minimum(x, 700))),
+    ("asin", 1): lambda x: np.where(np.abs(x) > 1, 0, np.arcsin(x)),
+    ("acos", 1): lambda x: np.where(np.abs(x) > 1, 0, np.arccos(x)),
+    ("acosh", 1): lambda x: np.where(x < 1, 0, np.arccosh(x)),
+    ("atanh", 1): lambda x: np.where(np.abs(x) > 1, 0, np.arctanh(x)),
+    ("/", 2): lambda a, b: np.where(b == 0, 0, np.divide(a, b)),
+}
+DRAWN = "drawn "
+
 # By name in small letters, without TMath:: or std::, and by count of arguments.
 FUNCTIONS: dict[tuple[str, int], Function] = {
     **{(name, 1): _on(_real, function) for names, function in _ONE.items() for name in names.split()},
     **{(name, 2): _on(_real, function) for names, function in _TWO.items() for name in names.split()},
     **{(mark, 2): _on(_exact, function) for mark, function in _COMPARISONS.items()},
     **{(mark, 2): _on_integers(function) for mark, function in _BITS.items()},
+    **{(DRAWN + name, count): _on(_real, function) for (name, count), function in _AS_DRAWN.items()},
     ("&&", 2): _on(is_true, np.logical_and),
     ("||", 2): _on(is_true, np.logical_or),
     ("!", 1): _on(is_true, np.logical_not),

@@ -149,16 +149,16 @@ class Table:
             self._defined[name] = self.expression(str(text))
         self._cut = self.expression(self.files.cut) if self.files.cut and self.files.cut.strip() else None
 
-    def expression(self, text: str, taken: Iterable[str] = (), remedy: str = "") -> Expression:
+    def expression(self, text: str, taken: Iterable[str] = (), remedy: str = "", as_drawn: bool = False) -> Expression:
         """The columns in `taken` serve other purposes, so they match only as they are spelled."""
         spare = dict.fromkeys(name for name in self.names if name == text or name not in taken)
         try:
-            return Expression.bound(text, spare if text.isidentifier() else self.names, self._defined)
+            return Expression.bound(text, spare if text.isidentifier() else self.names, self._defined, as_drawn)
         except MissingColumn as missing:
             raise self._missing(0, missing.args[0], spare, remedy) from None
 
-    def variables(self, texts: Sequence[str], remedy: str = "") -> list[Expression]:
-        return [self.expression(text, set(texts), remedy) for text in texts]
+    def variables(self, texts: Sequence[str], remedy: str = "", as_drawn: bool = False) -> list[Expression]:
+        return [self.expression(text, set(texts), remedy, as_drawn) for text in texts]
 
     def column(self, name: str) -> str:
         if (found := find_name(name, self.names)) is None:

@@ -39,6 +39,7 @@ class _Scorer(Model):
     def __init__(self, file: Any) -> None:
         self._file = file
         self.variables = element_names(file.model.variables)
+        self.as_drawn = file.from_tmva
         outputs = file.targets or (file.classes if len(file.classes) > 2 else [""])
         self._names = ["score"] if len(outputs) == 1 else [f"score_{name}" for name in element_names(outputs)]
 
