@@ -65,7 +65,6 @@ void BindFigures(nb::module_ &module)
       .def_prop_ro("name", &Merit::Name)
       .def_prop_ro("higher_is_better", &Merit::HigherIsBetter)
       .def_prop_ro("is_regression", &Merit::IsRegression)
-      .def_prop_ro("is_significance", &Merit::IsSignificance)
       .def("__call__", &Merit::operator(), Unlocked());
    module.def("effective_size", &EffectiveSize);
    module.def("ams", &Ams);

@@ -32,8 +32,6 @@ public:
    double Theta() const { return fTheta; }
    bool HasDot() const { return fDotWidth > 0; }
    bool IsLinear() const;
-   std::span<const double> Centre() const { return fCentre; }
-   std::span<const double> Stretch() const { return fStretch; }
 
    template <class T>
    void Embed(std::span<const double> features, T *point) const
