@@ -57,3 +57,11 @@ def test_a_systematic_variation_reaches_the_score():
     assert sorted(map(str, frame.GetColumnNames())) == ["score", "x0", "x1", "x2", "x3"]
     sums = ROOT.RDF.Experimental.VariationsFor(frame.Sum["double"]("score"))
     assert sums["x0:up"] == pytest.approx(model.predict_proba(EVENTS * [2, 1, 1, 1])[:, 1].sum())
+
+
+def test_a_columns_name_is_never_read_as_an_expression():
+    columns = {"a": EVENTS[:, 0], "b": EVENTS[:, 1], "a-b": EVENTS[:, 2]}
+    svm.SVC().fit(columns, LABELS).save("svm.xml")
+    write_tree("events.root", columns)
+    with pytest.raises(Exception, match="a-b would be read as an expression"):
+        ROOT.HepMargin.SvmReader("svm.xml").Define(ROOT.RDataFrame("events", "events.root"), "score")
