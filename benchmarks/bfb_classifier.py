@@ -2,6 +2,7 @@
 
     ./run python benchmarks/bfb_classifier.py accuracy 2hdm [--pretrained] [--save FOLDER]
     ./run python benchmarks/bfb_classifier.py speed
+    ./run python benchmarks/bfb_classifier.py odds
 
 With --save python/hepmargin/bfb/pretrained, the first makes the models that ship.
 """
@@ -10,6 +11,7 @@ import argparse
 import os
 import time
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +41,18 @@ def accuracy(name: str, classifier: bfb.Classifier, seed: int) -> None:
         print("  slices in {}: worst {:.4f}, median {:.4f}".format(pair, *slice_accuracies(classifier, sample)))
         errors += verify_errors(sample)
     print(f"  errors of verify with a margin above 1e-5, on all of these and near the boundary: {errors}")
+
+
+def odds(name: str, seed: int) -> None:
+    """How many labels the probability expects to be wrong, and how many are."""
+    classifier = bfb.pretrained(name)
+    uniform = uniform_sample(bfb.Oracle(classifier.potential, seed=seed + 1), 10**6, seed)
+    prediction = classifier.predict(uniform.points)
+    chance = np.minimum(prediction.probability, 1 - prediction.probability)
+    for low, high in pairwise((0, 0.001, 0.05, 0.25, 0.501)):
+        chosen = (low <= chance) & (chance < high)
+        wrong = (prediction.bounded != uniform.bounded)[chosen].sum()
+        print(f"{name}, {low} to {high}: {chosen.sum():,} points, {chance[chosen].sum():.1f} expected, {wrong} wrong")
 
 
 def microseconds(function: Callable[[Floats], object], points: Floats) -> float:
@@ -86,7 +100,7 @@ def speed() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=("accuracy", "speed"))
+    parser.add_argument("what", choices=("accuracy", "speed", "odds"))
     parser.add_argument("potentials", nargs="*", default=PAPERS_POTENTIALS)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--pretrained", action="store_true", help="test the model that ships instead of training")
@@ -95,6 +109,9 @@ def main() -> None:
     if options.what == "speed":
         return speed()
     for name in options.potentials:
+        if options.what == "odds":
+            odds(name, options.seed)
+            continue
         began = time.perf_counter()
         classifier = bfb.pretrained(name) if options.pretrained else bfb.train(bfb.potential(name), options.seed)
         print(f"{name}: {'loaded' if options.pretrained else 'trained'} in {time.perf_counter() - began:.0f} s")

@@ -15,6 +15,7 @@ from hepmargin import bfb
 from hepmargin.bfb import search
 from hepmargin.bfb.arrays import Floats, unit
 from hepmargin.bfb.learning.teacher import Teacher
+from hepmargin.bfb.proofs import prover
 from hepmargin.bfb.proofs.program import Program
 from hepmargin.bfb.sampling import near_boundary, sphere
 from hepmargin.bfb.symmetry import unfixed_fields
@@ -32,6 +33,7 @@ def timed[T](work: Callable[[], T]) -> tuple[T, float]:
 def from_cold[T](work: Callable[[], T]) -> tuple[T, float]:
     """With nothing compiled or built before."""
     search._prepared.cache_clear()
+    prover._oracle.cache_clear()
     jax.clear_caches()
     return timed(work)
 

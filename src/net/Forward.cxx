@@ -12,6 +12,8 @@
 #include <hwy/contrib/math/math-inl.h>
 
 #include "core/Exp2-inl.h"
+#include "net/Dense-inl.h"
+#include "net/Summary-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace HepMargin::Net::HWY_NAMESPACE {
@@ -22,8 +24,7 @@ using V = Vec<float>;
 
 constexpr hn::ScalableTag<float> d;
 constexpr std::size_t kLanes = hn::MaxLanes(d);
-constexpr std::size_t kRegisters = kLanes == 16 ? 24 : 12; ///< that can hold sums
-constexpr std::size_t kHeadVectors = 4;                    ///< that are refined side by side
+constexpr std::size_t kHeadVectors = 4; ///< that are refined side by side
 
 /// A thread's working memory, cut into the pieces that one model needs.
 struct Scratch {
@@ -56,71 +57,6 @@ struct Scratch {
       logits = deviations + members;
    }
 };
-
-/// Calls f(0) ... f(N − 1) with no loop, so that arrays of vectors stay in registers.
-template <std::size_t N, class F>
-HWY_INLINE void Unrolled(F f)
-{
-   HWY_UNROLL(24)
-   for (std::size_t n = 0; n < N; ++n)
-      f(n);
-}
-
-template <class D>
-HWY_INLINE hn::Vec<D> LoadWeights(D tag, const float *weights)
-{
-   return hn::Load(tag, weights);
-}
-
-template <class D>
-HWY_INLINE hn::Vec<D> LoadWeights(D tag, const hwy::float16_t *weights)
-{
-   return hn::PromoteTo(tag, hn::Load(hn::Rebind<hwy::float16_t, D>(), weights));
-}
-
-/// The outputs of the panel at `first`, from `column` on, for R rows, in tiles of at most N vectors. Every shape of
-/// tile adds in the same order. Each result goes to sink(row, column, vector).
-template <std::size_t R, std::size_t N, class D, class Weight, class Sink>
-HWY_INLINE void MultiplyTiles(D tag, const Dense<Weight> &dense, std::size_t first, std::size_t column, const float *in,
-                              std::size_t stride, Sink sink)
-{
-   constexpr std::size_t lanes = hn::MaxLanes(D()), least = std::min(N, kWidest / lanes);
-   const std::size_t width = dense.PanelWidth(first);
-   for (; column + N * lanes <= first + width; column += N * lanes) {
-      hn::Vec<D> sums[R * N];
-      Unrolled<R * N>([&](std::size_t n) HWY_ATTR { sums[n] = hn::Load(tag, &dense.bias[column + n % N * lanes]); });
-      const Weight *weights = &dense.kernel[first * dense.inputs + column - first];
-      for (std::size_t k = 0; k < dense.inputs; ++k, weights += width)
-         Unrolled<R * N>([&](std::size_t n) HWY_ATTR {
-            sums[n] =
-               hn::MulAdd(hn::Set(tag, in[n / N * stride + k]), LoadWeights(tag, weights + n % N * lanes), sums[n]);
-         });
-      Unrolled<R * N>([&](std::size_t n) HWY_ATTR { sink(n / N, column + n % N * lanes, sums[n]); });
-   }
-   // What is left is whole multiples of kWidest, unless a tile was not one.
-   if constexpr (constexpr std::size_t step = R == 1 ? least : 1; N > step)
-      MultiplyTiles<R, N - step>(tag, dense, first, column, in, stride, sink);
-}
-
-template <std::size_t R, class D, class Weight, class Sink>
-HWY_INLINE void MultiplyPanel(D tag, const Dense<Weight> &dense, std::size_t first, const float *in, std::size_t stride,
-                              Sink sink)
-{
-   MultiplyTiles<R, std::min(kRegisters / R, Layer::kPanel / hn::MaxLanes(D()))>(tag, dense, first, first, in, stride,
-                                                                                 sink);
-}
-
-/// R rows, each `stride` after the last, in both `in` and `out`.
-template <std::size_t R, class Weight>
-HWY_NOINLINE void Multiply(const Dense<Weight> &dense, const float *in, float *out, std::size_t stride = 0)
-{
-   // One row converts a weight for each product, which AMD's processors do twice as fast in vectors of 256 bits.
-   constexpr hn::CappedTag<float, R == 1 && sizeof(Weight) == 2 ? 8 : kWidest> tag;
-   for (std::size_t first = 0; first < dense.outputs; first += Layer::kPanel)
-      MultiplyPanel<R>(tag, dense, first, in, stride, [=](std::size_t row, std::size_t column, auto sum) HWY_ATTR {
-         hn::Store(sum, tag, out + row * stride + column);
-      });
-}
 
 HWY_INLINE V ExpMinus(V x)
 {
@@ -274,49 +210,6 @@ void Descend(const Heads &heads, const float *point, const float *proposals, con
       default:
          Refine<4>(heads, proposals, head, scratch, descent);
       }
-}
-
-/// As Python's `summarise`: it works with the probability of the other label, which keeps the digits of a tiny doubt.
-/// The label must be in `result` already.
-void Summarise(const float *logits, std::size_t members, Detail detail, Prediction &result)
-{
-   constexpr hn::ScalableTag<double> dd;
-   using D = Vec<double>;
-   constexpr double kFar = 700;
-   const D one = hn::Set(dd, 1), against = hn::Set(dd, result.bounded ? -1 : 1);
-   // Sums of differences from the first member, so that equal members have no variance.
-   D origin = hn::Zero(dd), sum = origin, squares = origin, entropies = origin, nearest = hn::Set(dd, kFar);
-   std::size_t dissent = 0;
-   for (std::size_t t = 0; t < members; t += hn::Lanes(dd)) {
-      const auto real = hn::FirstN(dd, members - t);
-      const D logit = hn::IfThenElse(
-         real, hn::Mul(against, hn::PromoteTo(dd, hn::LoadU(hn::Rebind<float, decltype(dd)>(), logits + t))),
-         hn::Set(dd, -kFar));
-      const D size = hn::Min(hn::Abs(logit), hn::Set(dd, kFar));
-      const D odds = hn::Exp(dd, hn::Neg(size)), smaller = hn::Div(odds, hn::Add(one, odds));
-      const auto dissents = hn::Gt(logit, hn::Zero(dd));
-      const D other = hn::IfThenElse(dissents, hn::Sub(one, smaller), smaller);
-      if (t == 0)
-         origin = hn::BroadcastLane<0>(other);
-      const D difference = hn::IfThenElseZero(real, hn::Sub(other, origin));
-      sum = hn::Add(sum, difference);
-      squares = hn::MulAdd(difference, difference, squares);
-      if (detail == Detail::kDoubt) {
-         entropies = hn::Add(entropies, hn::IfThenElseZero(real, hn::MulAdd(size, smaller, hn::Log1p(dd, odds))));
-         nearest = hn::Min(nearest, size);
-         dissent += hn::CountTrue(dd, dissents);
-      }
-   }
-   const double shift = hn::ReduceSum(dd, sum) / members, mean = hn::GetLane(origin) + shift;
-   result.probability = result.bounded ? 1 - mean : mean;
-   result.variance = std::max(hn::ReduceSum(dd, squares) / members - shift * shift, 0.0);
-   result.spread = std::sqrt(result.variance);
-   if (detail != Detail::kDoubt)
-      return;
-   result.entropy = -mean * std::log(mean) - (1 - mean) * std::log1p(-mean);
-   const double information = std::max(result.entropy - hn::ReduceSum(dd, entropies) / members, 0.0);
-   result.mutualInformation = hn::ReduceMin(dd, nearest) == kFar ? 0 : information;
-   result.variationRatio = std::min(dissent, members - dissent) / static_cast<double>(members);
 }
 
 /// What follows the layers of `fields`, for one point and its row of their outputs.
