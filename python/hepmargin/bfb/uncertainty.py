@@ -1,6 +1,7 @@
 """What the members of a posterior say together: a probability, and measures of doubt."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,18 +25,23 @@ class Prediction:
 
 def summarise(bounded: Booleans, logits: Floats) -> Prediction:
     """Works with the probability of the other label, so that a doubt of 1e-300 still ranks above one of 1e-301."""
-    against = np.where(bounded[:, None], -logits, logits)
-    sizes = np.minimum(np.abs(logits), 700.0)
+    against = np.multiply(logits.T, np.where(bounded, -1.0, 1.0), order="C")  # a row for each member
+    dissents, sizes = against > 0, np.minimum(np.abs(against), 700.0)
     odds = np.exp(-sizes)
     smaller = odds / (1 + odds)
-    other = np.where(against > 0, 1 - smaller, smaller)
-    mean = other.mean(axis=1)
+    other = np.where(dissents, 1 - smaller, smaller)
+    mean = _mean(other)
     entropy = -mean * np.log(mean) - (1 - mean) * np.log1p(-mean)
-    information = np.maximum(entropy - (np.log1p(odds) + sizes * smaller).mean(axis=1), 0.0)
-    information[sizes.min(axis=1) == 700.0] = 0.0
-    dissent = (against > 0).mean(axis=1)
-    probability = np.where(bounded, 1 - mean, mean)
-    return Prediction(bounded, probability, entropy, information, np.minimum(dissent, 1 - dissent), other.var(axis=1))
+    information = np.maximum(entropy - _mean(np.log1p(odds) + sizes * smaller), 0.0)
+    information[sizes.min(axis=0) == 700.0] = 0.0
+    dissent, probability = dissents.mean(axis=0), np.where(bounded, 1 - mean, mean)
+    variance = _mean(np.square(other - mean))
+    return Prediction(bounded, probability, entropy, information, np.minimum(dissent, 1 - dissent), variance)
+
+
+def _mean(rows: Floats) -> Floats:
+    """Added in one order. NumPy's own order depends on the number of points."""
+    return reduce(np.add, rows) / len(rows)
 
 
 def quantiles(prediction: Prediction) -> Floats:

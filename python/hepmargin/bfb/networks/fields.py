@@ -47,10 +47,10 @@ class FieldNetwork:
 
     def logits(self, points: Floats) -> tuple[Booleans, Floats]:
         """The label, and the logit of each member of the posterior. They come in pairs around the label's logit."""
-        outputs = self._outputs(points).astype(np.float64)
-        centre, fixed, deviations = outputs[:, 1:2], outputs[:, 2:3], outputs[:, 3:]
-        members = np.concatenate([centre + deviations, centre - deviations], axis=1)
-        return centre[:, 0] > 0, np.minimum(members, fixed + _LEEWAY)
+        outputs = self._outputs(points).T.astype(np.float64, order="C")
+        centre, fixed, deviations = outputs[1], outputs[2], outputs[3:]
+        members = np.concatenate([centre + deviations, centre - deviations])
+        return centre > 0, np.minimum(members, fixed + _LEEWAY).T
 
     def rules_out(self, points: Floats) -> Booleans:
         """Where a proposed field is a witness, so that the point is certainly not bounded."""
