@@ -48,6 +48,10 @@ class Potential:
             if not 1e-100 < abs(term.value) < 1e100:
                 raise InputError(f"The factor of {self.couplings[term.coupling]} must lie between 1e-100 and 1e100.")
 
+    def __hash__(self) -> int:
+        """Without the terms, whose fractions are slow to hash."""
+        return hash((self.fields, self.couplings))
+
     @staticmethod
     def from_sympy(expression: Any, fields: Any, couplings: Any, name: str = "potential") -> "Potential":
         """From an expression in real symbols, or in the building blocks of `bfb.fields`."""

@@ -12,7 +12,7 @@ from hepmargin.bfb.runtime import jax_settings
 
 type Weights = dict[str, Any]  # arrays of NumPy or JAX
 
-_BLOCKS = 32
+_ROWS = 8192  # of one call: a multiple of any block's columns
 
 
 class Blockwise:
@@ -31,10 +31,10 @@ class Blockwise:
 
     @jax_settings()
     def __call__(self, weights: Weights, points: Floats) -> Floats:
-        size, results = _BLOCKS * self._columns, []
-        for start in range(0, max(len(points), 1), size):
-            part = points[start : start + size]
-            padded = np.zeros((size, points.shape[1]), dtype=np.float32)
+        results = []
+        for start in range(0, max(len(points), 1), _ROWS):
+            part = points[start : start + _ROWS]
+            padded = np.zeros((_ROWS, points.shape[1]), dtype=np.float32)
             padded[: len(part)] = part
             results.append(np.asarray(self._run(weights, padded, -(-len(part) // self._columns)))[: len(part)])
         return np.concatenate(results)

@@ -180,4 +180,4 @@ def _compiled(monomials: tuple[tuple[int, ...], ...]) -> Blockwise:
         deviations = w["deviation_kernel"].T @ g + w["deviation_bias"][:, None]
         return jnp.concatenate([jnp.stack([lowest, lowest - w["excess"] @ g, fixed]), deviations])
 
-    return Blockwise(outputs, 256)
+    return Blockwise(outputs, 128)
