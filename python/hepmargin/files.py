@@ -10,11 +10,13 @@ from pathlib import Path
 
 from hepmargin.errors import InputError, OutputError
 
+type PathName = str | os.PathLike[str]
+
 _unfinished: set[Path] = set()
 
 
 @contextmanager
-def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
+def atomic_write(path: PathName) -> Iterator[Path]:
     """Yield a scratch path to write to, which replaces `path` if the block ends without an error.
 
     The scratch path has the same ending, for libraries that choose a format by it. Missing folders are made. As with
@@ -46,7 +48,7 @@ def remove_unfinished() -> None:
         scratch.unlink(missing_ok=True)
 
 
-def require_new(outputs: Iterable[str | os.PathLike[str]], inputs: Iterable[str | os.PathLike[str]]) -> None:
+def require_new(outputs: Iterable[PathName], inputs: Iterable[PathName]) -> None:
     """Refuse to write over an input, under any of its names, or over a folder or a device."""
     existing = [Path(output) for output in outputs if os.path.exists(output)]
     known = {(found.st_dev, found.st_ino) for found in map(os.stat, filter(os.path.exists, inputs))}
@@ -57,12 +59,12 @@ def require_new(outputs: Iterable[str | os.PathLike[str]], inputs: Iterable[str 
         _require_plain(output)
 
 
-def _require_plain(output: str | os.PathLike[str]) -> None:
+def _require_plain(output: PathName) -> None:
     if os.path.exists(output) and not os.path.isfile(output):
         raise InputError(f"Cannot write {output}: it exists, and is not a plain file. Give another name.")
 
 
-def make_folder(path: str | os.PathLike[str]) -> None:
+def make_folder(path: PathName) -> None:
     """For long work, which should learn at its start that its results would have no place."""
     try:
         Path(path).mkdir(parents=True, exist_ok=True)

@@ -5,6 +5,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+type Json = dict[str, Any]
+
 
 def plain(value: Any) -> Any:
     """JSON has no NaN, so that becomes null. A dataclass gives the fields that it shows, and an estimate its error."""

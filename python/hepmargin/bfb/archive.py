@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hepmargin.errors import ModelFileError
-from hepmargin.files import atomic_write
+from hepmargin.files import PathName, atomic_write
 
 FORMAT = 1
 MAX_BYTES = 2**31 - 1
@@ -25,7 +25,7 @@ _PLAIN = "[]()+*/=,:"
 _MARKUP = {ord(c): f"\\u{ord(c):04x}" for c in "<&>"}
 
 
-def write_archive(path: str | os.PathLike[str], kind: str, entries: Mapping[str, Any]) -> None:
+def write_archive(path: PathName, kind: str, entries: Mapping[str, Any]) -> None:
     write_xml(path, archive_element(kind, entries))
 
 
@@ -39,7 +39,7 @@ def archive_element(kind: str, entries: Mapping[str, Any]) -> ElementTree.Elemen
     return root
 
 
-def write_xml(path: str | os.PathLike[str], root: ElementTree.Element) -> None:
+def write_xml(path: PathName, root: ElementTree.Element) -> None:
     ElementTree.indent(root)
     with atomic_write(path) as scratch:
         ElementTree.ElementTree(root).write(scratch, encoding="utf-8", xml_declaration=True)
@@ -84,7 +84,7 @@ class Archive:
 
 
 @contextmanager
-def read_archive(path: str | os.PathLike[str], kind: str) -> Iterator[Archive]:
+def read_archive(path: PathName, kind: str) -> Iterator[Archive]:
     """Open a file of this kind. Whatever goes wrong while the block interprets it is reported as damage."""
     try:
         if os.path.getsize(path) > MAX_BYTES:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hepmargin.bfb.potentials import Potential
 from hepmargin.errors import InputError
+from hepmargin.files import PathName
 
 _FOLDER = Path(__file__).parent / "formulas"
 _MAX_DOUBLETS, _MAX_SINGLETS = 5, 9
@@ -29,7 +30,7 @@ def formula(name: str) -> str:
     return (_FOLDER / f"{key}.txt").read_text(encoding="utf-8")
 
 
-def potential(source: str | os.PathLike[str]) -> Potential:
+def potential(source: PathName) -> Potential:
     """The potential with this name in the catalogue, or else the one in this text file."""
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"Expected the name of a potential or the path of a file, but got {source!r}.")

@@ -1,6 +1,5 @@
 """A trained classifier: applying it, saving it and loading it."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -22,6 +21,7 @@ from hepmargin.bfb.potentials import Potential
 from hepmargin.bfb.streaming import for_slices
 from hepmargin.bfb.uncertainty import Prediction
 from hepmargin.errors import InputError
+from hepmargin.files import PathName
 
 MODEL_FILE = "model.xml"
 
@@ -95,13 +95,11 @@ class Classifier:
             result.bounded[rows] = decide(given.given(rows))
         return result
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
+    def save(self, folder: PathName) -> None:
         """Write FOLDER/model.xml."""
         write_archive(Path(folder) / MODEL_FILE, "classifier", self._entries())
 
-    def export_tmva(
-        self, folder: str | os.PathLike[str], output: str = "probability", variables: Sequence[str] | None = None
-    ) -> str:
+    def export_tmva(self, folder: PathName, output: str = "probability", variables: Sequence[str] | None = None) -> str:
         """Write one self-contained weight file that a Reader books as the method BFB, and return its path.
 
         `output` is what `EvaluateMVA` gives. `variables` are those that the Reader adds, by default the couplings.
@@ -109,9 +107,7 @@ class Classifier:
         """
         return native.export(self._entries(), self.couplings, Path(folder), output, variables)
 
-    def export_pykeras(
-        self, folder: str | os.PathLike[str], backend: str | None = None, uncertainty: str | None = None
-    ) -> str:
+    def export_pykeras(self, folder: PathName, backend: str | None = None, uncertainty: str | None = None) -> str:
         """Write a Keras model for TMVA's PyKeras, and return the path of a weight file that a Reader books.
 
         `backend` is "jax" or "tensorflow". By default it is the one that `load_plugin` uses. `uncertainty` names a
@@ -119,7 +115,7 @@ class Classifier:
         """
         return pykeras.export(self.save, self.couplings, Path(folder), backend, uncertainty)
 
-    def save_class(self, path: str | os.PathLike[str], name: str = "BFB") -> None:
+    def save_class(self, path: PathName, name: str = "BFB") -> None:
         """Write the C++ source of a class Read<name>, which needs only the standard library."""
         native.save_class(self.save, path, name)
 
@@ -162,7 +158,7 @@ def predict_points(network: Network, points: Points) -> Prediction:
     return Prediction(**columns)
 
 
-def load(folder: str | os.PathLike[str]) -> Classifier:
+def load(folder: PathName) -> Classifier:
     """Read a saved classifier, from its folder, its file or a weight file of BFB. No code in it is run."""
     paths = [Path(folder), Path(folder, MODEL_FILE), Path(folder, native.WEIGHT_FILE)]
     path = next(filter(Path.is_file, paths), paths[1])

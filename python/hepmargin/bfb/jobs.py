@@ -19,8 +19,8 @@ from hepmargin.bfb.sampling import sphere
 from hepmargin.bfb.scans import as_classifier, read_points
 from hepmargin.cluster import Client, connected
 from hepmargin.errors import InputError, MissingDependencyError
-from hepmargin.files import make_folder, require_new
-from hepmargin.io.inputs import Inputs, PathName
+from hepmargin.files import PathName, make_folder, require_new
+from hepmargin.io.inputs import Inputs
 from hepmargin.progress import progress_line
 
 type Axis = tuple[str, float, float]

@@ -1,7 +1,6 @@
 """Export for C++: a weight file of the TMVA method BFB, and a standalone class."""
 
 import importlib
-import os
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -13,7 +12,7 @@ from hepmargin.bfb.options import require_one_of
 from hepmargin.bfb.uncertainty import MEASURES
 from hepmargin.bfb.weight_file import write_weight_file
 from hepmargin.errors import InputError, MissingDependencyError
-from hepmargin.files import atomic_write
+from hepmargin.files import PathName, atomic_write
 
 OUTPUTS = ("probability", "label", "screened_label", "spread", *MEASURES)
 WEIGHT_FILE = "BFB.weights.xml"
@@ -40,7 +39,7 @@ def export(
     return write_weight_file(folder.resolve() / WEIGHT_FILE, "BFB", {"Output": output}, expressions, weights)
 
 
-def save_class(save: Callable[[str], None], path: str | os.PathLike[str], name: str) -> None:
+def save_class(save: Callable[[str], None], path: PathName, name: str) -> None:
     try:
         core = importlib.import_module("hepmargin._core")
     except ImportError as error:

@@ -1,6 +1,5 @@
 """The fast oracle: a bank of witnesses rejects most points, and the rest are minimised together."""
 
-import os
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,6 +15,7 @@ from hepmargin.bfb.potentials import Potential, require_potential
 from hepmargin.bfb.search import Search
 from hepmargin.bfb.streaming import for_slices
 from hepmargin.cluster import Client, connected
+from hepmargin.files import PathName
 
 MAX_RESTARTS = 2000
 
@@ -113,13 +113,13 @@ class Oracle:
         for_slices(len(given), self._searched_rows, search)
         return {"margin": margin, "field": field}
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: PathName) -> None:
         """Write the potential, the settings and the bank to one file."""
         settings = {"seed": self.seed, "restarts": self.restarts}
         write_archive(path, "oracle", {**self.potential.entries(), "settings": settings, "bank": self.bank.fields})
 
     @staticmethod
-    def load(path: str | os.PathLike[str]) -> "Oracle":
+    def load(path: PathName) -> "Oracle":
         with read_archive(path, "oracle") as archive:
             potential, settings = Potential.from_archive(archive), archive.data("settings")
             oracle = Oracle(potential, settings["seed"], settings["restarts"])

@@ -3,7 +3,6 @@
 SymPy and JAX are imported only for a potential that is written in them.
 """
 
-import os
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -23,6 +22,7 @@ from hepmargin.bfb.points import Points, PointsLike
 from hepmargin.bfb.quartic import Quartic, Term
 from hepmargin.bfb.sampling import deepest_point, trial_fields
 from hepmargin.errors import InputError, PotentialWarning
+from hepmargin.files import PathName
 
 MAX_FIELDS = 32
 MAX_COUPLINGS = 400
@@ -107,7 +107,7 @@ class Potential:
         )
 
     @staticmethod
-    def from_file(path: str | os.PathLike[str]) -> "Potential":
+    def from_file(path: PathName) -> "Potential":
         """From a UTF-8 file in the text format."""
         try:
             with open(path, encoding="utf-8-sig") as file:

@@ -16,7 +16,7 @@ from hepmargin.bfb.options import require_one_of
 from hepmargin.bfb.uncertainty import MEASURES
 from hepmargin.bfb.weight_file import write_weight_file
 from hepmargin.errors import HepMarginError, MissingDependencyError, ModelFileError
-from hepmargin.files import atomic_write
+from hepmargin.files import PathName, atomic_write
 
 WEIGHT_FILE = "PyKeras.weights.xml"
 
@@ -50,7 +50,7 @@ def export(
     return write_weight_file(model.with_name(WEIGHT_FILE), "PyKeras", options, couplings, weights)
 
 
-def pykeras_options(folder: str | os.PathLike[str]) -> str:
+def pykeras_options(folder: PathName) -> str:
     """The option string that books an exported model in a Factory: Model=FOLDER, with any colon escaped."""
     if not (Path(folder) / WEIGHT_FILE).is_file():
         raise ModelFileError(f"{folder} holds no exported model. Call export_pykeras first.")

@@ -16,8 +16,9 @@ from hepmargin.bfb.scanners import Certifier, Labeller, Predictor, Scanner, reme
 from hepmargin.bfb.streaming import libraries
 from hepmargin.cluster import Client
 from hepmargin.errors import InputError
+from hepmargin.files import PathName
 from hepmargin.io.extension import Written, extend
-from hepmargin.io.inputs import Files, Inputs, PathName, Table, matrix
+from hepmargin.io.inputs import Files, Inputs, Table, matrix
 from hepmargin.io.outputs import Output
 from hepmargin.io.tables import warn_of
 

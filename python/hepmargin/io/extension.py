@@ -18,10 +18,10 @@ from numpy.typing import NDArray
 
 from hepmargin.cluster import Client, Workers, connected
 from hepmargin.errors import InputError
-from hepmargin.files import require_new
+from hepmargin.files import PathName, require_new
 from hepmargin.io.arrow import from_numpy
 from hepmargin.io.chunk import Chunk
-from hepmargin.io.inputs import Files, Inputs, Location, PathName, Table, conformed, matrix
+from hepmargin.io.inputs import Files, Inputs, Location, Table, conformed, matrix
 from hepmargin.io.outputs import DEFAULT_TREE, Output, Writer
 from hepmargin.io.tables import warn_of
 from hepmargin.names import find_name, listed

@@ -14,6 +14,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from hepmargin.errors import InputError
+from hepmargin.files import PathName
 from hepmargin.io.arrow import DataType, is_list, is_number, is_text, numpy_type
 from hepmargin.io.chunk import COUNTER, Chunk, Source
 from hepmargin.io.expression import Expression, MissingColumn
@@ -23,7 +24,6 @@ from hepmargin.io.text import TextSource
 from hepmargin.names import find_name, listed, suggestion
 from hepmargin.threads import allowed_cores, ordered_map
 
-type PathName = str | os.PathLike[str]
 type Inputs = Files | PathName | Sequence[PathName]
 
 _MOST_THREADS = 4  # each holds a chunk, and the models spread theirs over further cores

@@ -11,9 +11,9 @@ from typing import Any, Protocol
 import pyarrow as pa
 
 from hepmargin.errors import InputError
-from hepmargin.files import atomic_write
+from hepmargin.files import PathName, atomic_write
 from hepmargin.io.chunk import Chunk
-from hepmargin.io.inputs import Location, PathName
+from hepmargin.io.inputs import Location
 
 DEFAULT_TREE = "events"
 

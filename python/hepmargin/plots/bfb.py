@@ -1,6 +1,5 @@
 """Figures of a BFB classifier. Each function returns its figure, and saves it if given a path."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -16,9 +15,10 @@ from hepmargin.bfb.options import require_whole
 from hepmargin.bfb.points import Points, PointsLike, coupling_index
 from hepmargin.bfb.uncertainty import MEASURES, above_quantile, quantiles
 from hepmargin.errors import InputError
+from hepmargin.files import PathName
 from hepmargin.plots.style import BLUE, ORANGE, figure, literal
 
-type Target = str | os.PathLike[str] | None
+type Target = PathName | None
 
 
 def learning_curves(

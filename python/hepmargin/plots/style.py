@@ -1,6 +1,5 @@
 """The look that all figures share, and how they are saved."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,7 +7,7 @@ import matplotlib.style
 import mplhep
 from matplotlib.figure import Figure
 
-from hepmargin.files import atomic_write
+from hepmargin.files import PathName, atomic_write
 
 # Okabe and Ito's palette, which readers with a colour deficiency can tell apart.
 BLUE, RED, GREEN, ORANGE, PURPLE, GREY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#666666"
@@ -16,6 +15,8 @@ BLUE, RED, GREEN, ORANGE, PURPLE, GREY = "#0072B2", "#D55E00", "#009E73", "#E69F
 _CHANGES = {
     "axes.prop_cycle": f"cycler('color', {[BLUE, RED, GREEN, ORANGE, PURPLE, GREY]})",
     "axes.linewidth": 1.0,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "font.size": 13,
     "xtick.major.size": 7,
     "xtick.minor.size": 3.5,
@@ -26,14 +27,14 @@ _CHANGES = {
 
 @contextmanager
 def figure(
-    path: str | os.PathLike[str] | None = None, size: tuple[float, float] = (6.4, 5.2), *, fitted: bool = True
+    path: PathName | None = None, size: tuple[float, float] = (6.4, 5.2), *, fitted: bool = True
 ) -> Iterator[Figure]:
     """Yield a figure to draw on, and save it to `path`, if given. It needs no display and leaves no global state.
 
     Margins that are `fitted` to the labels take longer than all the rest of the drawing.
     """
     with matplotlib.style.context([mplhep.style.ROOT, _CHANGES]):
-        drawn = Figure(figsize=size, layout="constrained" if fitted else "none")
+        drawn = Figure(figsize=size, layout="constrained" if fitted else None)
         yield drawn
         if path is not None:
             with atomic_write(path) as scratch:

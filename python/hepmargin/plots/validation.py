@@ -11,11 +11,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, NullLocator
 
+from hepmargin.plain import Json
 from hepmargin.plots.style import BLUE, GREY, RED, literal
 
 INPUT_COLUMNS = 4
-
-type Json = dict[str, Any]
 
 
 @contextmanager

@@ -10,9 +10,8 @@ import numpy as np
 import hepmargin
 from hepmargin import stats
 from hepmargin.errors import InputError
-from hepmargin.plain import plain
+from hepmargin.plain import Json, plain
 from hepmargin.report.bins import bin_edges
-from hepmargin.report.document import Json
 from hepmargin.stats.columns import Floats, Integers, core
 from hepmargin.validation import Jackknife, Trial
 

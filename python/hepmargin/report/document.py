@@ -3,7 +3,6 @@
 import base64
 import io
 import json
-import os
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from importlib import resources
@@ -11,11 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from hepmargin.errors import InputError
-from hepmargin.files import atomic_write
+from hepmargin.files import PathName, atomic_write
+from hepmargin.plain import Json
 from hepmargin.plots import validation as plots
 from hepmargin.plots.style import figure
-
-type Json = dict[str, Any]
 
 
 def image(draw: Callable[..., None], content: Any, caption: str, size: tuple[float, float] = (6.4, 4.8)) -> str:
@@ -50,7 +48,7 @@ def inputs_image(inputs: Sequence[Json], caption: str) -> str:
     return image(plots.inputs, inputs, caption, (12.8, 0.4 + 2.4 * -(-len(inputs) // plots.INPUT_COLUMNS)))
 
 
-def report_paths(path: str | os.PathLike[str]) -> tuple[Path, Path]:
+def report_paths(path: PathName) -> tuple[Path, Path]:
     """The page, and the JSON beside it."""
     page = Path(path)
     if page.suffix.lower() not in (".html", ".htm"):
@@ -58,7 +56,7 @@ def report_paths(path: str | os.PathLike[str]) -> tuple[Path, Path]:
     return page, page.with_suffix(".json")
 
 
-def write_page(content: Json, parts: Iterable[str], path: str | os.PathLike[str]) -> tuple[Path, Path]:
+def write_page(content: Json, parts: Iterable[str], path: PathName) -> tuple[Path, Path]:
     page, beside = report_paths(path)
     data = json.dumps(content, allow_nan=False)
     embedded = data.replace("<", "\\u003c")

@@ -1,13 +1,14 @@
 """Lays out the report on a validation."""
 
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
 
+from hepmargin.files import PathName
+from hepmargin.plain import Json
 from hepmargin.plots import validation as plots
-from hepmargin.report.document import Json, image, inputs_image, measured, table, write_page
+from hepmargin.report.document import image, inputs_image, measured, table, write_page
 
 
 @dataclass(frozen=True)
@@ -98,5 +99,5 @@ def _body(content: Json) -> Iterator[str]:
         yield inputs_image(inputs, caption)
 
 
-def write(content: Json, path: str | os.PathLike[str]) -> Report:
+def write(content: Json, path: PathName) -> Report:
     return Report(*write_page(content, _body(content), path), content)

@@ -1,7 +1,6 @@
 """The report on a scan of couplings: how many points are bounded from below, and where they lie."""
 
 import math
-import os
 from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import combinations
@@ -12,10 +11,12 @@ import numpy as np
 import hepmargin
 from hepmargin.bfb.census import SAMPLE, Census
 from hepmargin.bfb.potentials import Potential
+from hepmargin.files import PathName
 from hepmargin.names import listed
+from hepmargin.plain import Json
 from hepmargin.plots import scan as plots
 from hepmargin.report.bins import bin_edges
-from hepmargin.report.document import Json, image, inputs_image, measured, table, write_page
+from hepmargin.report.document import image, inputs_image, measured, table, write_page
 
 FORMAT_VERSION = 1
 
@@ -24,9 +25,7 @@ _PAIRED_COUPLINGS = 4
 _LEAST_SAMPLED = 10
 
 
-def write(
-    potential: Potential, method: str, inputs: Sequence[Path], census: Census, path: str | os.PathLike[str]
-) -> None:
+def write(potential: Potential, method: str, inputs: Sequence[Path], census: Census, path: PathName) -> None:
     total = sum(census.counts.values())
     share = census.counts["bounded"] / total if total else None
     couplings = [_coupling(name, k, census) for k, name in enumerate(potential.couplings)]

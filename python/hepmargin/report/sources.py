@@ -1,6 +1,5 @@
 """Reports on scikit-learn estimators."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -10,14 +9,13 @@ from numpy.typing import ArrayLike
 from hepmargin import validation
 from hepmargin.cluster import Client, connected
 from hepmargin.errors import InputError
+from hepmargin.files import PathName
 from hepmargin.report.content import Material, Scores, Search, describe
 from hepmargin.report.page import Report, write
 from hepmargin.stats.columns import Floats, column, signal_column
 from hepmargin.svm.columns import named_columns
 from hepmargin.validation.folds import Folds
 from hepmargin.validation.space import Space
-
-type PathName = str | os.PathLike[str]
 
 
 def _variables(X: Any) -> dict[str, Floats]:

@@ -1,6 +1,5 @@
 """Reports on the output file of a TMVA::Factory, a TMVA::CrossValidation or a HepMargin::CrossValidation."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hepmargin.errors import InputError, ModelFileError
+from hepmargin.files import PathName
 from hepmargin.io import root_file
 from hepmargin.report.content import Material, Scores, Search, describe
 from hepmargin.report.page import Report, write
@@ -153,8 +153,8 @@ def _material(folder: Any, title: str) -> Material:
 
 
 def from_tmva(
-    file: str | os.PathLike[str],
-    path: str | os.PathLike[str] = "report.html",
+    file: PathName,
+    path: PathName = "report.html",
     *,
     dataset: str | None = None,
     confidence: float = 0.95,

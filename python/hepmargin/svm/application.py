@@ -6,8 +6,9 @@ import numpy as np
 
 import hepmargin._core as core
 from hepmargin.cluster import Client
+from hepmargin.files import PathName
 from hepmargin.io.extension import Matrix, Model, NewColumns, Written, extend
-from hepmargin.io.inputs import Inputs, PathName
+from hepmargin.io.inputs import Inputs
 from hepmargin.io.outputs import Output
 from hepmargin.svm.columns import element_names
 from hepmargin.svm.weight_file import read_weight_file

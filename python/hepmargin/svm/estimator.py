@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 import hepmargin._core as core
 from hepmargin.errors import HepMarginError, InputError
-from hepmargin.files import atomic_write
+from hepmargin.files import PathName, atomic_write
 from hepmargin.stats.columns import Floats, unmasked
 from hepmargin.svm.columns import element_names, named_columns
 from hepmargin.svm.progress import solver_progress
@@ -201,14 +201,14 @@ class KernelMachine(BaseEstimator):
             raise InputError(f"There are {len(variables)} names, but the model has {self.n_features_in_} variables.")
         return self._file.renamed(list(variables))
 
-    def save(self, path: str | os.PathLike[str], variables: Sequence[str] | None = None) -> None:
+    def save(self, path: PathName, variables: Sequence[str] | None = None) -> None:
         """Write the weight file that TMVA::Reader books and `svm.load` reads. Its name must end in .xml.
 
         The variables are named as the table's columns were, or x0, x1, ..., unless `variables` names them.
         """
         self._named_file(variables).write(os.fspath(path))
 
-    def save_class(self, path: str | os.PathLike[str], name: str = "KernelSVM") -> None:
+    def save_class(self, path: PathName, name: str = "KernelSVM") -> None:
         """Write a C++ class `Read<name>` that applies the model without ROOT or hepmargin."""
         source = self._named_file(None).model.standalone_class(name)
         with atomic_write(path) as scratch:

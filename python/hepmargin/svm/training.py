@@ -13,8 +13,8 @@ from sklearn.base import clone
 from hepmargin import report, validation
 from hepmargin.cluster import Client, connected
 from hepmargin.errors import InputError
-from hepmargin.files import make_folder, require_new
-from hepmargin.io.inputs import Files, Inputs, PathName
+from hepmargin.files import PathName, make_folder, require_new
+from hepmargin.io.inputs import Files, Inputs
 from hepmargin.io.tables import warn_of
 from hepmargin.names import listed
 from hepmargin.progress import progress_line

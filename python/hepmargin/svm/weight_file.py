@@ -5,9 +5,10 @@ import warnings
 from typing import Any
 
 import hepmargin._core as core
+from hepmargin.files import PathName
 
 
-def read_weight_file(path: str | os.PathLike[str]) -> Any:
+def read_weight_file(path: PathName) -> Any:
     file = core.WeightFile.read(os.fspath(path))
     for warning in file.warnings:
         warnings.warn(f"{path}: {warning}", UserWarning, stacklevel=3)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from hepmargin.bfb.arrays import Booleans, Floats
 from hepmargin.bfb.learning.fitting import Fit
 from hepmargin.bfb.learning.start import Start
 from hepmargin.errors import ModelFileError
-from hepmargin.files import make_folder
+from hepmargin.files import PathName, make_folder
 
 _LIMITS = ("max_seconds", "target_f1", "min_f1_change")  # these may change between the parts of a run
 
@@ -32,7 +31,7 @@ class State:
 class Checkpoint:
     """A folder with start.xml, written once, and round.xml, replaced after each round."""
 
-    def __init__(self, folder: str | os.PathLike[str], settings: dict[str, Any]) -> None:
+    def __init__(self, folder: PathName, settings: dict[str, Any]) -> None:
         make_folder(folder)
         self._start, self._round = Path(folder) / "start.xml", Path(folder) / "round.xml"
         self._settings = {

@@ -1,7 +1,6 @@
 """The active-learning loop: fit, draw a pool, label its most doubtful points, and fit again."""
 
 import hashlib
-import os
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -30,6 +29,7 @@ from hepmargin.bfb.points import Points, PointsLike
 from hepmargin.bfb.potentials import Potential, require_potential
 from hepmargin.bfb.sampling import rotated
 from hepmargin.errors import InputError
+from hepmargin.files import PathName
 
 _WALK_STEPS = 30
 
@@ -42,7 +42,7 @@ def train(
     oracle: OracleLike = None,
     data: tuple[PointsLike, Any] | None = None,
     scan: pools.Scan = None,
-    checkpoint: str | os.PathLike[str] | None = None,
+    checkpoint: PathName | None = None,
     progress: bool | None = None,
     **options: Any,
 ) -> Classifier:
@@ -97,7 +97,7 @@ class _Run:
         self._fitter = Fitter(self._objective, recipe)
         self._record = recipe.record() | {"oracle": "user" if self._teacher.is_users or not self._asks else "built-in"}
 
-    def train(self, folder: str | os.PathLike[str] | None, show: Callable[[float, str], None]) -> Classifier:
+    def train(self, folder: PathName | None, show: Callable[[float, str], None]) -> Classifier:
         checkpoint = None if folder is None else Checkpoint(folder, self._settings())
         start = checkpoint and checkpoint.load_start()
         if not start:

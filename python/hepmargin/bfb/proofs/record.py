@@ -1,6 +1,5 @@
 """The proofs for a set of points: reading them, checking them again, saving and loading them."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,6 +14,7 @@ from hepmargin.bfb.arrays import Booleans, Floats, Integers
 from hepmargin.bfb.potentials import Potential
 from hepmargin.bfb.proofs.checker import MAX_SQUARED_ROW, Checker, Combination, SumOfSquares, Witness
 from hepmargin.errors import ModelFileError
+from hepmargin.files import PathName
 
 type Proof = Witness | SumOfSquares | Combination
 
@@ -112,7 +112,7 @@ class Proofs:
             start += len(part.points)
         return whole
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: PathName) -> None:
         entries = {
             **self.potential.entries(),
             "points": self.points,
@@ -124,7 +124,7 @@ class Proofs:
         write_archive(path, "proofs", entries)
 
     @staticmethod
-    def load(path: str | os.PathLike[str]) -> "Proofs":
+    def load(path: PathName) -> "Proofs":
         """Read proofs, and check each of them again."""
         with read_archive(path, "proofs") as archive:
             potential = Potential.from_archive(archive)
