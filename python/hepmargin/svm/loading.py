@@ -1,6 +1,5 @@
 """Reads weight files: KernelSVM's, and those of TMVA's own SVM."""
 
-
 from hepmargin.files import PathName, require_new
 from hepmargin.svm.classification import SVC
 from hepmargin.svm.regression import SVR
