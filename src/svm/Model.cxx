@@ -198,6 +198,8 @@ private:
       for (std::size_t k = 0; k < event.size(); ++k)
          if (data.preprocessing.IsMissing(event[k]))
             after[k] = event[k];
+         else if (std::isnan(after[k]))
+            throw InputError("VarTransform overflows in ", data.variables[k], ": an event's variables are too large.");
       return after;
    }
 

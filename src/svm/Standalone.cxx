@@ -50,7 +50,7 @@ inline bool IsMissing(double x)
 inline double Share(const Map &map, double x)
 {
    const double position = (x - map.low) / (map.high - map.low) * map.bins - 0.5;
-   const std::size_t bin = static_cast<std::size_t>(std::min(std::max(position, 0.0), map.bins - 2.0));
+   const std::size_t bin = static_cast<std::size_t>(std::min(std::max(0.0, position), map.bins - 2.0));
    const double *bins = cumulatives + map.firstBin + bin;
    return bins[0] + (position - bin) * (bins[1] - bins[0]);
 }

@@ -25,7 +25,7 @@ double InverseErf(double y)
 double ColumnMap::Share(double x) const
 {
    const double position = (x - low) / (high - low) * cumulative.size() - 0.5;
-   const auto bin = static_cast<std::size_t>(std::clamp<double>(position, 0, cumulative.size() - 2));
+   const auto bin = static_cast<std::size_t>(std::min(std::max(0.0, position), cumulative.size() - 2.0)); // NaN: 0
    return cumulative[bin] + (position - bin) * (cumulative[bin + 1] - cumulative[bin]);
 }
 

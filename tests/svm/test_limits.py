@@ -64,6 +64,15 @@ def test_a_decision_that_overflows_only_with_its_intercept():
         svm.load("huge.xml").predict_proba([[0, 0, 1]])
 
 
+def test_a_transformation_that_overflows_before_a_cumulative_distribution():
+    text = (STORED / "transformed.weights.xml").read_text()
+    gauss, *others = re.findall("<Transform .*?</Transform>", text, re.DOTALL)
+    steps = "".join([*others, gauss])
+    Path("reordered.xml").write_text(re.sub("<Transform .*</Transform>", steps, text, flags=re.DOTALL))
+    with pytest.raises(InputError, match="VarTransform overflows"):
+        svm.load("reordered.xml").predict([[1e300, -1e300, 1e300]])
+
+
 def test_a_file_that_is_too_long():
     with Path("long.xml").open("wb") as file:
         file.truncate(5 * 10**9)
