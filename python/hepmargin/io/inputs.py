@@ -241,14 +241,14 @@ class Table:
 
     def _missing(self, index: int, name: str, spare: Iterable[str], remedy: str) -> InputError:
         source, path = self.sources[index], self.locations[index].path
+        remedy = " ".join([remedy, *source.notes])
         if isinstance(source, TextSource) and not source.has_names:
             return InputError(
                 f"{path} has no column {name}: no header line names its {len(source.fields)} columns, so they are "
-                f"called c1, c2 and so on. Name them with --names A,B,...{remedy} {' '.join(source.notes)}".rstrip()
+                f"called c1, c2 and so on. Name them with --names A,B,...{remedy}"
             )
-        notes = "".join(f" {note}" for note in source.notes)
         return InputError(
-            f"{path} has no column {name}.{suggestion(name, spare)} It has {listed(source.fields)}.{remedy}{notes}"
+            f"{path} has no column {name}.{suggestion(name, spare)} It has {listed(source.fields)}.{remedy}"
         )
 
 

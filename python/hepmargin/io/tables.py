@@ -12,6 +12,7 @@ from hepmargin.files import PathName
 from hepmargin.io.arrow import Array, from_numpy, is_block, is_list, is_text, to_numpy
 from hepmargin.io.chunk import Chunk, flattened
 from hepmargin.io.expression import Expression
+from hepmargin.io.functions import is_lists
 from hepmargin.io.inputs import Inputs, Table, conformed
 from hepmargin.io.outputs import Output
 from hepmargin.names import column_names
@@ -123,7 +124,7 @@ def _named(table: Any, names: Sequence[str] | None) -> dict[str, Any]:
 
 def _array(name: str, values: Any) -> Array:
     try:
-        if hasattr(values, "layout"):
+        if is_lists(values):
             import awkward as ak
 
             return ak.to_arrow(values, extensionarray=False, string_to32=True)

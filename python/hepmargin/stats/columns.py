@@ -29,7 +29,8 @@ def floats(values: ArrayLike, what: str) -> Floats:
         raise InputError(f"The {what} are not an array of numbers: {error}") from error
 
 
-def one_dimensional[T: np.generic](array: NDArray[T], what: str) -> NDArray[T]:
+def one_dimensional(values: ArrayLike, what: str) -> NDArray[Any]:
+    array = np.asarray(unmasked(values))
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1:
@@ -52,7 +53,7 @@ def weight_column(weights: ArrayLike | None) -> Floats:
 
 def encode(labels: ArrayLike) -> tuple[NDArray[Any], Floats]:
     """The distinct labels in rising order, and each event's place among them."""
-    array = one_dimensional(np.asarray(unmasked(labels)), "labels")
+    array = one_dimensional(labels, "labels")
     if not len(array):
         raise InputError("The sample is empty: there are no labels.")
     if array.dtype.kind in "biuf":  # two numeric labels, the usual case, need no sort

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hepmargin.errors import InputError
-from hepmargin.stats.columns import Floats, column, core, encode, floats, one_dimensional, unmasked, weight_column
+from hepmargin.stats.columns import Floats, column, core, encode, floats, one_dimensional, weight_column
 from hepmargin.stats.results import TestResult
 
 
@@ -34,8 +34,8 @@ class Counts:
 
 def confusion_matrix(y: ArrayLike, predicted: ArrayLike, weights: ArrayLike | None = None) -> Counts:
     """Rows are true classes and columns predicted ones, in rising order of label."""
-    truth = one_dimensional(np.asarray(unmasked(y)), "labels")
-    classes, places = encode(np.concatenate([truth, one_dimensional(np.asarray(unmasked(predicted)), "predictions")]))
+    truth = one_dimensional(y, "labels")
+    classes, places = encode(np.concatenate([truth, one_dimensional(predicted, "predictions")]))
     size = len(classes)
     found = core.confusion_matrix(places[: len(truth)], places[len(truth) :], size, weight_column(weights))
     return Counts(found.sumw.reshape(size, size), found.sumw2.reshape(size, size))

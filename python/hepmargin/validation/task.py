@@ -16,7 +16,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from hepmargin.cluster import Workers
 from hepmargin.errors import InputError
-from hepmargin.stats.columns import Floats, column, core, encode, id_column, one_dimensional, unmasked, weight_column
+from hepmargin.stats.columns import Floats, column, core, encode, id_column, one_dimensional, weight_column
 from hepmargin.svm.columns import named_columns
 
 type Rows = NDArray[np.uint64]
@@ -75,7 +75,7 @@ class Task:
         if isinstance(estimator, type) or not all(hasattr(estimator, name) for name in ("fit", "get_params")):
             raise InputError(f"{estimator!r} is not a scikit-learn estimator. Give one, such as svm.SVC().")
         self.X = as_table(X)
-        self.y = one_dimensional(np.asarray(unmasked(y)), "labels")
+        self.y = one_dimensional(y, "labels")
         self.weights = weight_column(weights)
         self.ids = id_column(event_id)
         if not len(self.y):
