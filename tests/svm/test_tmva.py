@@ -217,7 +217,8 @@ def test_nan_means_missing(transform):
 
     weights = run_factory(f"VarTransform={transform}", events, LABELS, declare=declare).weights()
     found = read(weights, events[:8], ["m := TMath::Finite(x0) ? x0 : -999", "x1", "x2", "x3"])
-    np.testing.assert_allclose(found, svm.SVC().fit(events, LABELS).predict_proba(events[:8])[:, 1], atol=2e-3)
+    expected = svm.SVC().fit(events, LABELS).predict_proba(events[:8])[:, 1]
+    np.testing.assert_allclose(found, expected, atol=1e-5 if transform == "None" else 2e-3)
 
 
 def test_a_readers_mistakes_are_named_and_do_not_last():
