@@ -12,13 +12,13 @@ import numpy as np
 
 from bfb_scores import PAPERS_POTENTIALS
 from hepmargin import bfb
-from hepmargin.bfb import search
 from hepmargin.bfb.arrays import Floats, unit
-from hepmargin.bfb.learning.teacher import Teacher
+from hepmargin.bfb.classifiers.learning.teacher import Teacher
+from hepmargin.bfb.oracles import search
+from hepmargin.bfb.potentials.symmetry import unfixed_fields
 from hepmargin.bfb.proofs import prover
 from hepmargin.bfb.proofs.program import Program
 from hepmargin.bfb.sampling import near_boundary, sphere
-from hepmargin.bfb.symmetry import unfixed_fields
 
 PAPERS_RESTARTS = {"precustodial": 250}  # and 100 for the others
 GROWING = ("3-singlets", "6-singlets", "9-singlets", "2hdm", "3hdm-z2z2", "precustodial", "3hdm", "4hdm")

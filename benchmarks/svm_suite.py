@@ -19,8 +19,8 @@ for _setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
 import svm_in_tmva  # noqa: E402
 import svm_scaling  # noqa: E402
 import svm_training  # noqa: E402
-from hepmargin.files import atomic_write  # noqa: E402
 from hepmargin.plots.style import figure  # noqa: E402
+from hepmargin.runtime.files import atomic_write  # noqa: E402
 
 PARTS = {
     "tuning": svm_training.tuning,

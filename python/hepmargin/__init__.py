@@ -1,20 +1,8 @@
-"""Kernel SVMs and bounded-from-below classifiers for ROOT's TMVA.
+"""Kernel SVMs and bounded-from-below classifiers for ROOT's TMVA."""
 
-Importing the package loads nothing heavy: each submodule is imported on first use.
-"""
+import lazy_loader
 
-import importlib
-from types import ModuleType
-
-from hepmargin.plugin import load_plugin
-
-__all__ = ["__version__", "load_plugin"]
 __version__ = "0.1.0"
 
-_SUBMODULES = ("bfb", "cluster", "errors", "io", "plots", "report", "stats", "svm", "validation")
-
-
-def __getattr__(name: str) -> ModuleType:
-    if name in _SUBMODULES:
-        return importlib.import_module(f"{__name__}.{name}")
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+# The public names are listed in __init__.pyi. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

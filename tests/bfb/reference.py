@@ -7,8 +7,8 @@ from scipy.special import expit
 from scipy.stats import entropy
 
 from hepmargin import bfb
-from hepmargin.bfb.networks.dropout import DropoutNetwork
-from hepmargin.bfb.networks.fields import FieldNetwork
+from hepmargin.bfb.classifiers.networks.dropout import DropoutNetwork
+from hepmargin.bfb.classifiers.networks.field_network import FieldNetwork
 
 
 def _unit(v, axis=-1):

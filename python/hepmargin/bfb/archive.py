@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hepmargin.errors import ModelFileError
-from hepmargin.files import PathName, atomic_write
+from hepmargin.runtime.files import PathName, atomic_write
 
 FORMAT = 1
 MAX_BYTES = 2**31 - 1

@@ -7,8 +7,8 @@ from typing import Any
 
 from sympy import Matrix
 
-from hepmargin.bfb import matrices, multiplets
-from hepmargin.bfb.symbolic import as_expression
+from hepmargin.bfb.potentials.language import matrices, multiplets
+from hepmargin.bfb.potentials.language.symbolic import as_expression
 
 
 def real_singlet(name: str) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hepmargin.bfb.arrays import Booleans, Floats, Integers, dot, unit
 from hepmargin.errors import InputError
-from hepmargin.names import column_names, find_name, suggestion
+from hepmargin.io.names import column_names, find_name, suggestion
 
 type PointsLike = Any  # (n, couplings) numbers, a dict of columns, or a pandas, Arrow, Awkward or record table
 type Rows = slice | Integers

@@ -6,7 +6,7 @@ from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
-from hepmargin.threads import allowed_cores
+from hepmargin.runtime.threads import allowed_cores
 
 
 def for_slices(length: int, size: int, work: Callable[[slice], None]) -> None:

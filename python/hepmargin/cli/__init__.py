@@ -10,8 +10,9 @@ from typing import NoReturn
 
 import typer
 
-from hepmargin import errors, files
+from hepmargin import errors
 from hepmargin.cli import bfb, demo, info, svm
+from hepmargin.runtime import files
 
 app = typer.Typer(
     help="Kernel SVMs and bounded-from-below classifiers for ROOT's TMVA.",

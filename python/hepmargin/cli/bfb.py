@@ -57,7 +57,7 @@ def train(
     Example:
       hepmargin bfb train type-ii-seesaw --out models/seesaw
     """
-    from hepmargin.bfb.jobs import train_into
+    from hepmargin.workflows.bfb.jobs import train_into
 
     settings = {name: _value(text) for name, text in options.assignments(changes, "--set").items()}
     named = {"rounds": rounds, "max_seconds": max_seconds, "target_f1": target_f1}
@@ -87,7 +87,7 @@ def draw_slice(
     Example:
       hepmargin bfb slice 2hdm --x re_l6=-3:3 --y re_l7=-3:3 --at l1=2,l2=1.5,l3=1 --out slice.png
     """
-    from hepmargin.bfb.jobs import slice_into
+    from hepmargin.workflows.bfb.jobs import slice_into
 
     fixed = {name: _number(text, "--at") for name, text in options.assignments(at, "--at").items()}
     point = slice_into(model, out, _axis(x, "--x"), _axis(y, "--y"), fixed, resolution)
@@ -115,7 +115,7 @@ def export(
     Example:
       hepmargin bfb export 2hdm --format tmva --format cpp --out exported
     """
-    from hepmargin.bfb.jobs import export_into
+    from hepmargin.workflows.bfb.jobs import export_into
 
     written = export_into(model, out, [route.value for route in routes or ()], options.items(variables), backend)
     show(written, as_json, "\n".join(f"{route}: {path}" for route, path in written.items()))
@@ -144,7 +144,7 @@ def calibrate(
     Example:
       hepmargin bfb calibrate 2hdm scan.csv
     """
-    from hepmargin.bfb.jobs import calibrate_oracle
+    from hepmargin.workflows.bfb.jobs import calibrate_oracle
 
     sample = reading.files(inputs, define) if inputs else points
     found = calibrate_oracle(potential, sample, oracle == Method.paper, step, repeats, seed, **running.keywords())

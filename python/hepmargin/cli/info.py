@@ -12,7 +12,7 @@ def info(as_json: AsJson = False) -> None:
 
     Example: hepmargin info --json
     """
-    from hepmargin.installation import find_parts
+    from hepmargin.workflows.installation import find_parts
 
     parts, python = find_parts(), platform.python_version()
     lines = [f"{part.title:<20}{'yes' if part.available else 'no':<5}{part.detail}" for part in parts.values()]

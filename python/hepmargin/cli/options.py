@@ -84,7 +84,7 @@ class Running:
     as_json: AsJson = False
 
     def keywords(self) -> dict[str, Any]:
-        from hepmargin.cluster import Scheduler
+        from hepmargin.runtime.cluster import Scheduler
 
         client = None if self.scheduler is None else Scheduler(self.scheduler, self.wait)
         return {"client": client, "progress": self.progress}
@@ -114,7 +114,7 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def items(text: str | None) -> list[str] | None:
-    from hepmargin.io.syntax import split_list
+    from hepmargin.io.expressions.syntax import split_list
 
     return None if text is None else split_list(text)
 

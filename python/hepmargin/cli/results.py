@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from hepmargin.plain import plain
+from hepmargin.runtime.json_types import plain
 
 
 def show(result: Any, as_json: bool, text: str | None = None) -> None:

@@ -15,8 +15,8 @@ from hepmargin.bfb.sampling import rotated, sphere
 from hepmargin.demo.log import logged
 from hepmargin.demo.table import Row
 from hepmargin.errors import HepMarginError
-from hepmargin.files import atomic_write
 from hepmargin.plots.bfb import coupling_slice
+from hepmargin.runtime.files import atomic_write
 
 _TREE_POINTS = 20_000
 _READER_EVENTS = 1000

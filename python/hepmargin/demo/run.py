@@ -7,7 +7,7 @@ from rich.console import Console
 from hepmargin.demo.bfb import run_bfb_demo
 from hepmargin.demo.svm import run_svm_demo
 from hepmargin.demo.table import Row
-from hepmargin.files import make_folder
+from hepmargin.runtime.files import make_folder
 
 
 def run_demo(out: Path) -> list[Row]:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from hepmargin import load_plugin, stats
 from hepmargin.demo.log import logged
 from hepmargin.demo.table import Row
-from hepmargin.files import atomic_write
 from hepmargin.plots.style import figure
+from hepmargin.runtime.files import atomic_write
 
 # The invariant masses. The sample's other 21 variables are the momenta that these are derived from.
 _VARIABLES = ["m_jj", "m_jjj", "m_lv", "m_jlv", "m_bb", "m_wbb", "m_wwbb"]

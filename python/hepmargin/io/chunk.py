@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hepmargin.errors import InputError
 from hepmargin.io.arrow import Array, from_numpy, is_number, is_text, matches, to_numpy
-from hepmargin.io.notation import Notation
+from hepmargin.io.text.notation import Notation
 
 # Keys of a field's metadata.
 COUNTER = b"counter"  # the branch that holds the length of each list

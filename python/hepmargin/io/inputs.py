@@ -14,15 +14,15 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from hepmargin.errors import InputError
-from hepmargin.files import PathName
 from hepmargin.io.arrow import DataType, is_list, is_number, is_text, numpy_type
 from hepmargin.io.chunk import COUNTER, Chunk, Source
-from hepmargin.io.expression import Expression, MissingColumn
-from hepmargin.io.functions import is_true
-from hepmargin.io.layout import SEPARATORS
-from hepmargin.io.text import TextSource
-from hepmargin.names import find_name, listed, suggestion
-from hepmargin.threads import allowed_cores, ordered_map
+from hepmargin.io.expressions.expression import Expression, MissingColumn
+from hepmargin.io.expressions.functions import is_true
+from hepmargin.io.names import find_name, listed, suggestion
+from hepmargin.io.text.layout import SEPARATORS
+from hepmargin.io.text.reader import TextSource
+from hepmargin.runtime.files import PathName
+from hepmargin.runtime.threads import allowed_cores, ordered_map
 
 type Inputs = Files | PathName | Sequence[PathName]
 
@@ -93,7 +93,7 @@ class Files:
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
         if start.startswith(b"root\0"):
-            from hepmargin.io.root import RootSource
+            from hepmargin.io.root.reader import RootSource
 
             return RootSource(path, tree)
         if tree or path.suffix.lower() == ".root":

@@ -11,9 +11,9 @@ from typing import Any, Protocol
 import pyarrow as pa
 
 from hepmargin.errors import InputError
-from hepmargin.files import PathName, atomic_write
 from hepmargin.io.chunk import Chunk
 from hepmargin.io.inputs import Location
+from hepmargin.runtime.files import PathName, atomic_write
 
 DEFAULT_TREE = "events"
 
@@ -89,13 +89,13 @@ class Output:
 
 def _writer(path: Path, tree: str) -> Writer:
     if path.suffix.lower() == ".root":
-        from hepmargin.io.root_writer import RootWriter
+        from hepmargin.io.root.writer import RootWriter
 
         return RootWriter(path, tree)
     if path.suffix.lower() == ".parquet":
         from hepmargin.io.parquet import ParquetWriter
 
         return ParquetWriter(path)
-    from hepmargin.io.csv_writer import CsvWriter
+    from hepmargin.io.text.writer import CsvWriter
 
     return CsvWriter(path)

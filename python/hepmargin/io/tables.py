@@ -8,14 +8,14 @@ import numpy as np
 import pyarrow as pa
 
 from hepmargin.errors import InputError, InputWarning
-from hepmargin.files import PathName
 from hepmargin.io.arrow import Array, from_numpy, is_block, is_list, is_text, to_numpy
 from hepmargin.io.chunk import Chunk, flattened
-from hepmargin.io.expression import Expression
-from hepmargin.io.functions import is_lists
+from hepmargin.io.expressions.expression import Expression
+from hepmargin.io.expressions.functions import is_lists
 from hepmargin.io.inputs import Inputs, Table, conformed
+from hepmargin.io.names import column_names
 from hepmargin.io.outputs import Output
-from hepmargin.names import column_names
+from hepmargin.runtime.files import PathName
 
 type Columns = dict[str, Any]
 

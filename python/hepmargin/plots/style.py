@@ -7,7 +7,7 @@ import matplotlib.style
 import mplhep
 from matplotlib.figure import Figure
 
-from hepmargin.files import PathName, atomic_write
+from hepmargin.runtime.files import PathName, atomic_write
 
 # Okabe and Ito's palette, which readers with a colour deficiency can tell apart.
 BLUE, RED, GREEN, ORANGE, PURPLE, GREY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#666666"

@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, NullLocator
 
-from hepmargin.plain import Json
 from hepmargin.plots.style import BLUE, GREY, RED, literal
+from hepmargin.runtime.json_types import Json
 
 INPUT_COLUMNS = 4
 

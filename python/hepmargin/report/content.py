@@ -10,8 +10,8 @@ import numpy as np
 import hepmargin
 from hepmargin import stats
 from hepmargin.errors import InputError
-from hepmargin.plain import Json, plain
 from hepmargin.report.bins import bin_edges
+from hepmargin.runtime.json_types import Json, plain
 from hepmargin.stats.columns import Floats, Integers, core
 from hepmargin.validation import Jackknife, Trial
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from hepmargin.errors import InputError
-from hepmargin.files import PathName, atomic_write
-from hepmargin.plain import Json
 from hepmargin.plots import validation as plots
 from hepmargin.plots.style import figure
+from hepmargin.runtime.files import PathName, atomic_write
+from hepmargin.runtime.json_types import Json
 
 
 def image(draw: Callable[..., None], content: Any, caption: str, size: tuple[float, float] = (6.4, 4.8)) -> str:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
 
-from hepmargin.files import PathName
-from hepmargin.plain import Json
 from hepmargin.plots import validation as plots
 from hepmargin.report.document import image, inputs_image, measured, table, write_page
+from hepmargin.runtime.files import PathName
+from hepmargin.runtime.json_types import Json
 
 
 @dataclass(frozen=True)

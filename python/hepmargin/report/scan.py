@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 
 import hepmargin
-from hepmargin.bfb.census import SAMPLE, Census
-from hepmargin.bfb.potentials import Potential
-from hepmargin.files import PathName
-from hepmargin.names import listed
-from hepmargin.plain import Json
+from hepmargin.bfb.potentials.potential import Potential
+from hepmargin.io.names import listed
 from hepmargin.plots import scan as plots
 from hepmargin.report.bins import bin_edges
 from hepmargin.report.document import image, inputs_image, measured, table, write_page
+from hepmargin.report.scan_summary import SAMPLE, Census
+from hepmargin.runtime.files import PathName
+from hepmargin.runtime.json_types import Json
 
 FORMAT_VERSION = 1
 

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hepmargin import validation
-from hepmargin.cluster import Client, connected
 from hepmargin.errors import InputError
-from hepmargin.files import PathName
 from hepmargin.report.content import Material, Scores, Search, describe
 from hepmargin.report.page import Report, write
+from hepmargin.runtime.cluster import Client, connected
+from hepmargin.runtime.files import PathName
 from hepmargin.stats.columns import Floats, column, signal_column
 from hepmargin.svm.columns import named_columns
 from hepmargin.validation.folds import Folds

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from hepmargin.errors import InputError, ModelFileError
-from hepmargin.files import PathName
-from hepmargin.io import root_file
+from hepmargin.io.root import opening as root_file
 from hepmargin.report.content import Material, Scores, Search, describe
 from hepmargin.report.page import Report, write
+from hepmargin.runtime.files import PathName
 from hepmargin.stats.columns import Floats
 from hepmargin.validation import Jackknife, Trial
 

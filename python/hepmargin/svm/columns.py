@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hepmargin.errors import InputError
-from hepmargin.names import column_names, suggestion
+from hepmargin.io.names import column_names, suggestion
 from hepmargin.stats.columns import unmasked
 
 

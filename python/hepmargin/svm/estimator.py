@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 import hepmargin._core as core
 from hepmargin.errors import HepMarginError, InputError
-from hepmargin.files import PathName, atomic_write
+from hepmargin.runtime.files import PathName, atomic_write
 from hepmargin.stats.columns import Floats, unmasked
 from hepmargin.svm.columns import element_names, named_columns
 from hepmargin.svm.progress import solver_progress

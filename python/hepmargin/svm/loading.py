@@ -1,6 +1,6 @@
 """Reads weight files: KernelSVM's, and those of TMVA's own SVM."""
 
-from hepmargin.files import PathName, require_new
+from hepmargin.runtime.files import PathName, require_new
 from hepmargin.svm.classification import SVC
 from hepmargin.svm.regression import SVR
 from hepmargin.svm.weight_file import read_weight_file

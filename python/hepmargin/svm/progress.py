@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from hepmargin.progress import progress_line
+from hepmargin.runtime.progress import progress_line
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import warnings
 from typing import Any
 
 import hepmargin._core as core
-from hepmargin.files import PathName
+from hepmargin.runtime.files import PathName
 
 
 def read_weight_file(path: PathName) -> Any:

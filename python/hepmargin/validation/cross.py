@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from sklearn.utils import _safe_indexing
 
 from hepmargin import stats
-from hepmargin.cluster import Client, connected
 from hepmargin.errors import InputError
+from hepmargin.runtime.cluster import Client, connected
 from hepmargin.stats.columns import Floats, Integers, core, id_column
 from hepmargin.validation.folds import Folds, LeavePOut, make_splits
 from hepmargin.validation.task import Task, as_table, score_events

@@ -8,7 +8,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from hepmargin.cluster import Client
+from hepmargin.runtime.cluster import Client
 from hepmargin.validation.cross import CrossValidation, cross_validate
 from hepmargin.validation.folds import Folds
 from hepmargin.validation.search import tune

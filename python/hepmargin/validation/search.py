@@ -10,7 +10,7 @@ import numpy as np
 from iminuit import Minuit
 from numpy.typing import ArrayLike
 
-from hepmargin.cluster import Client, Workers, connected
+from hepmargin.runtime.cluster import Client, Workers, connected
 from hepmargin.stats.columns import core, count
 from hepmargin.svm.estimator import KernelMachine
 from hepmargin.validation.folds import Folds, make_splits

@@ -14,8 +14,8 @@ from sklearn.base import clone, is_regressor
 from sklearn.utils import _safe_indexing
 from sklearn.utils.parallel import Parallel, delayed
 
-from hepmargin.cluster import Workers
 from hepmargin.errors import InputError
+from hepmargin.runtime.cluster import Workers
 from hepmargin.stats.columns import Floats, column, core, encode, id_column, one_dimensional, weight_column
 from hepmargin.svm.columns import named_columns
 

@@ -9,9 +9,9 @@ import numpy as np
 from scipy.linalg import qr
 
 from hepmargin.bfb.arrays import Floats
+from hepmargin.bfb.potentials.quartic import Quartic
+from hepmargin.bfb.potentials.symmetry import reflections, rotations
 from hepmargin.bfb.proofs.monomials import monomials
-from hepmargin.bfb.quartic import Quartic
-from hepmargin.bfb.symmetry import reflections, rotations
 
 _ZERO = 1e-8
 

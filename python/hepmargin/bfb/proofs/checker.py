@@ -15,8 +15,8 @@ import numpy as np
 from scipy import sparse
 
 from hepmargin.bfb.arrays import Floats, Integers
+from hepmargin.bfb.potentials.quartic import Term
 from hepmargin.bfb.proofs.monomials import monomials
-from hepmargin.bfb.quartic import Term
 
 MAX_SQUARED_ROW = 2**58  # so that sums of twenty entries of a Gram matrix fit 64 bits
 

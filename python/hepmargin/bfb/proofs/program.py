@@ -13,8 +13,8 @@ from scipy import sparse
 from scipy.linalg import block_diag, qr
 
 from hepmargin.bfb.arrays import Floats, Integers
+from hepmargin.bfb.potentials.quartic import Quartic
 from hepmargin.bfb.proofs.monomials import monomials
-from hepmargin.bfb.quartic import Quartic
 
 
 class Program:

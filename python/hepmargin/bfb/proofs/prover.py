@@ -10,17 +10,17 @@ from scipy.optimize import nnls
 
 from hepmargin.bfb.arrays import Floats
 from hepmargin.bfb.options import require_seed
-from hepmargin.bfb.oracle import Oracle, UncompiledOracle
+from hepmargin.bfb.oracles.oracle import Oracle, UncompiledOracle
 from hepmargin.bfb.points import Points, PointsLike
-from hepmargin.bfb.potentials import Potential, require_potential
+from hepmargin.bfb.potentials.potential import Potential, require_potential
+from hepmargin.bfb.potentials.symmetry import rotations
 from hepmargin.bfb.proofs.blocks import invariant_blocks
 from hepmargin.bfb.proofs.checker import Combination
 from hepmargin.bfb.proofs.program import Program, count_unknowns
 from hepmargin.bfb.proofs.record import Proofs, Squares
 from hepmargin.bfb.streaming import libraries
-from hepmargin.bfb.symmetry import rotations
-from hepmargin.cluster import Client, Workers, connected
 from hepmargin.errors import InputError
+from hepmargin.runtime.cluster import Client, Workers, connected
 
 MAX_MONOMIALS = 1000  # the side of a Gram matrix
 MAX_UNKNOWNS = 2500

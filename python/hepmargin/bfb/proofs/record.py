@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from hepmargin.bfb.archive import Archive, read_archive, write_archive
 from hepmargin.bfb.arrays import Booleans, Floats, Integers
-from hepmargin.bfb.potentials import Potential
+from hepmargin.bfb.potentials.potential import Potential
 from hepmargin.bfb.proofs.checker import MAX_SQUARED_ROW, Checker, Combination, SumOfSquares, Witness
 from hepmargin.errors import ModelFileError
-from hepmargin.files import PathName
+from hepmargin.runtime.files import PathName
 
 type Proof = Witness | SumOfSquares | Combination
 

@@ -1,0 +1,1 @@
+"""Bayesian networks that learn an oracle's labels."""

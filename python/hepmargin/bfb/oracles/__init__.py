@@ -1,0 +1,1 @@
+"""Oracles, which label a point by minimising its potential."""

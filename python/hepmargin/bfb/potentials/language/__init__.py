@@ -1,0 +1,1 @@
+"""Turns a potential's text, or a SymPy expression, into exact polynomials."""

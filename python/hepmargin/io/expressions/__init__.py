@@ -1,0 +1,1 @@
+"""Cuts and derived variables, written as for TTree::Draw."""

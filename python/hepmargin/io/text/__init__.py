@@ -1,0 +1,1 @@
+"""Text tables, such as CSV, as people and programs save them."""

@@ -1,0 +1,31 @@
+"""The summary of a job that added columns to a table."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hepmargin.io.names import listed
+
+
+@dataclass(frozen=True)
+class Written:
+    """What was written. `counts` tells how many rows had each outcome, where the model has outcomes."""
+
+    files: list[Path]
+    rows: int
+    columns: list[str]  # the new ones
+    comment_lines: int  # that were skipped among the rows
+    seconds: float
+    counts: dict[str, int] = field(default_factory=dict)
+    report: Path | None = None
+
+    def __str__(self) -> str:
+        where = self.files[0] if len(self.files) == 1 else f"{len(self.files)} files, from {self.files[0]} on"
+        lines = [f"Wrote {self.rows:,} rows to {where}, adding {listed(self.columns)}, in {self.seconds:.1f} s."]
+        if self.counts and self.rows:
+            shares = [f"{count:,} {outcome} ({100 * count / self.rows:.3g}%)" for outcome, count in self.counts.items()]
+            lines.append(", ".join(shares))
+        if self.comment_lines:
+            lines.append(f"Skipped {self.comment_lines:,} comment lines among the rows.")
+        if self.report:
+            lines.append(f"The report is in {self.report}.")
+        return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Loading the TMVA plugin into PyROOT."""

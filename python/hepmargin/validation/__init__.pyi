@@ -1,0 +1,13 @@
+from .cross import CrossValidation as CrossValidation
+from .cross import cross_validate as cross_validate
+from .folds import HoldOut as HoldOut
+from .folds import KFold as KFold
+from .folds import LeavePOut as LeavePOut
+from .nested import Tuned as Tuned
+from .nested import nested_cross_validate as nested_cross_validate
+from .records import Jackknife as Jackknife
+from .records import Trial as Trial
+from .search import Tuning as Tuning
+from .search import tune as tune
+from .space import Range as Range
+from .stratified_jackknife import jackknife as jackknife

@@ -1,0 +1,1 @@
+"""Labelling scans, and training, drawing and exporting a BFB classifier."""

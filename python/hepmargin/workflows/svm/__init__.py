@@ -1,0 +1,1 @@
+"""Training an SVM on files of events, and applying one to them."""

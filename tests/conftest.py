@@ -1,0 +1,26 @@
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+
+from samples import shared_file
+
+
+@pytest.fixture(scope="session")
+def higgs():
+    """The H→ττ sample: all 30 variables, the paper's six, labels, weights and ids."""
+    table = pd.read_csv(shared_file("events/higgsml.csv"))
+    six = "mass_MMC mass_transverse_met_lep deltar_tau_lep pt_ratio_lep_tau met_phi_centrality"
+    return SimpleNamespace(
+        all=table.filter(regex="^(DER|PRI)_"),
+        six=table[[*(f"DER_{name}" for name in six.split()), "PRI_met"]],
+        y=(table.Label == "s").to_numpy(),
+        w=table.NormWeight.to_numpy(),
+        id=table.EventId.to_numpy(),
+    )
+
+
+@pytest.fixture(autouse=True)
+def _scratch_directory(tmp_path, monkeypatch):
+    """TMVA writes to the working directory."""
+    monkeypatch.chdir(tmp_path)
