@@ -13,8 +13,8 @@ import numpy as np
 from bfb_scores import PAPERS_POTENTIALS
 from hepmargin import bfb
 from hepmargin.bfb.arrays import Floats, unit
-from hepmargin.bfb.classifiers.learning.teacher import Teacher
 from hepmargin.bfb.oracles import search
+from hepmargin.bfb.oracles.cone import cone_axis
 from hepmargin.bfb.potentials.symmetry import unfixed_fields
 from hepmargin.bfb.proofs import prover
 from hepmargin.bfb.proofs.program import Program
@@ -32,7 +32,7 @@ def timed[T](work: Callable[[], T]) -> tuple[T, float]:
 
 def from_cold[T](work: Callable[[], T]) -> tuple[T, float]:
     """With nothing compiled or built before."""
-    search._prepared.cache_clear()
+    search._descents.cache_clear()
     prover._oracle.cache_clear()
     jax.clear_caches()
     return timed(work)
@@ -86,7 +86,7 @@ def certify(potential: bfb.Potential) -> None:
 
 def growth(potential: bfb.Potential) -> None:
     uniform = sphere(200_000, len(potential.couplings), np.random.default_rng(0))
-    axis = Teacher(potential, None, True, 0).axis()
+    axis = cone_axis(bfb.Oracle(potential))
     inside = unit(axis + 0.02 * uniform[:2000])
     _, first = from_cold(lambda: bfb.Oracle(potential).label(axis))
     oracle = bfb.Oracle(potential)

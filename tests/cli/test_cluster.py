@@ -122,7 +122,7 @@ def test_an_oracle_learns_the_same_there(cluster):
     for part in np.split(points, 2):
         with used(cluster):
             np.testing.assert_equal(vars(there.label(part, client=cluster.client)), vars(here.label(part)))
-    assert len(there.bank) == len(here.bank) > len(here.guides)
+    assert len(there.bank) == len(here.bank) > len(here.starting_fields)
 
 
 def test_objects_that_have_been_used_can_be_sent(scan):

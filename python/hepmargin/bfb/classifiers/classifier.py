@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 
 from hepmargin.bfb.archive import read_archive, write_archive
+from hepmargin.bfb.arguments import require_one_of, require_positive
 from hepmargin.bfb.arrays import Booleans, Floats
 from hepmargin.bfb.classifiers import uncertainty
 from hepmargin.bfb.classifiers.networks import NETWORKS, Network
 from hepmargin.bfb.classifiers.uncertainty import Prediction
 from hepmargin.bfb.export import native, pykeras
-from hepmargin.bfb.options import require_one_of, require_positive
 from hepmargin.bfb.oracles.bank import Bank
 from hepmargin.bfb.oracles.labelling import OracleLike, label_function
 from hepmargin.bfb.oracles.oracle import Oracle
+from hepmargin.bfb.parallel import for_slices
 from hepmargin.bfb.points import Points, PointsLike
 from hepmargin.bfb.potentials.potential import Potential
-from hepmargin.bfb.streaming import for_slices
 from hepmargin.errors import InputError
 from hepmargin.runtime.files import PathName
 

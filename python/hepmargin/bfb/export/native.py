@@ -8,9 +8,9 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
 from hepmargin.bfb.archive import archive_element
+from hepmargin.bfb.arguments import require_one_of
 from hepmargin.bfb.classifiers.uncertainty import MEASURES
 from hepmargin.bfb.export.weight_file import write_weight_file
-from hepmargin.bfb.options import require_one_of
 from hepmargin.errors import InputError, MissingDependencyError
 from hepmargin.runtime.files import PathName, atomic_write
 

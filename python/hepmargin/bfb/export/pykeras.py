@@ -12,9 +12,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from hepmargin.bfb.arguments import require_one_of
 from hepmargin.bfb.classifiers.uncertainty import MEASURES
 from hepmargin.bfb.export.weight_file import write_weight_file
-from hepmargin.bfb.options import require_one_of
 from hepmargin.errors import HepMarginError, MissingDependencyError, ModelFileError
 from hepmargin.runtime.files import PathName, atomic_write
 

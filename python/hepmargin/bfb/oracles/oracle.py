@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from hepmargin.bfb.archive import read_archive, write_archive
+from hepmargin.bfb.arguments import require_seed, require_whole
 from hepmargin.bfb.arrays import Booleans, Floats
-from hepmargin.bfb.options import require_seed, require_whole
 from hepmargin.bfb.oracles.bank import Bank
 from hepmargin.bfb.oracles.search import Search
+from hepmargin.bfb.parallel import for_slices
 from hepmargin.bfb.points import Points, PointsLike
 from hepmargin.bfb.potentials.potential import Potential, require_potential
-from hepmargin.bfb.streaming import for_slices
 from hepmargin.runtime.cluster import Client, connected
 from hepmargin.runtime.files import PathName
 
@@ -57,7 +57,7 @@ class Oracle:
         return int(self._search.restarts)
 
     @property
-    def guides(self) -> Floats:
+    def starting_fields(self) -> Floats:
         """The fields that searches start from, which are also the first of the bank."""
         return self._search.guides
 

@@ -10,16 +10,16 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from hepmargin.bfb.arguments import require_positive, require_seed, require_whole
 from hepmargin.bfb.arrays import Floats
 from hepmargin.bfb.jax_settings import jax_settings
-from hepmargin.bfb.options import require_positive, require_seed, require_whole
 from hepmargin.bfb.oracles.labelling import OracleLike, label_function
 from hepmargin.bfb.oracles.oracle import Labels
+from hepmargin.bfb.parallel import for_slices
 from hepmargin.bfb.points import Points, PointsLike
 from hepmargin.bfb.potentials.potential import Potential, require_potential
 from hepmargin.bfb.potentials.symmetry import unfixed_fields
 from hepmargin.bfb.sampling import sphere
-from hepmargin.bfb.streaming import for_slices
 from hepmargin.errors import InputError
 from hepmargin.runtime.cluster import Client, connected
 

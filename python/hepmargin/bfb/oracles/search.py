@@ -31,7 +31,7 @@ class Search:
 
     def __init__(self, potential: Potential, restarts: int | None, seed: int, compiled: bool) -> None:
         self._whole = potential.quartic
-        self._kept, self._quartic, self._descent, self._free_descent = _prepared(potential, compiled)
+        self._kept, self._quartic, self._descent, self._free_descent = _descents(potential, compiled)
         self.restarts = restarts or 4 * len(self._kept)
         rng = np.random.default_rng(seed)
         guides = self._minima_of_random_points(max(_GUIDES, 8 * self.restarts), rng)
@@ -141,7 +141,7 @@ class Search:
 
 
 @lru_cache(maxsize=16)
-def _prepared(potential: Potential, compiled: bool) -> tuple[Integers, Quartic, Descent, Descent]:
+def _descents(potential: Potential, compiled: bool) -> tuple[Integers, Quartic, Descent, Descent]:
     """The fields that the gauge leaves, the potential in them, and descents with the gauge fixed and free."""
     kept = unfixed_fields(potential.quartic)
     quartic = potential.quartic.restricted(kept)

@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 
 from hepmargin.bfb.archive import Archive
+from hepmargin.bfb.arguments import require_whole
 from hepmargin.bfb.arrays import Floats, dot, unit
-from hepmargin.bfb.options import require_whole
 from hepmargin.bfb.points import Points, PointsLike
 from hepmargin.bfb.potentials.language import expansion, text
 from hepmargin.bfb.potentials.quartic import Quartic, Term

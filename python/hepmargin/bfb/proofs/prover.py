@@ -8,9 +8,10 @@ from math import comb
 import numpy as np
 from scipy.optimize import nnls
 
+from hepmargin.bfb.arguments import require_seed
 from hepmargin.bfb.arrays import Floats
-from hepmargin.bfb.options import require_seed
 from hepmargin.bfb.oracles.oracle import Oracle, UncompiledOracle
+from hepmargin.bfb.parallel import single_threaded_blas
 from hepmargin.bfb.points import Points, PointsLike
 from hepmargin.bfb.potentials.potential import Potential, require_potential
 from hepmargin.bfb.potentials.symmetry import rotations
@@ -18,7 +19,6 @@ from hepmargin.bfb.proofs.blocks import invariant_blocks
 from hepmargin.bfb.proofs.checker import Combination
 from hepmargin.bfb.proofs.program import Program, count_unknowns
 from hepmargin.bfb.proofs.record import Proofs, Squares
-from hepmargin.bfb.streaming import libraries
 from hepmargin.errors import InputError
 from hepmargin.runtime.cluster import Client, Workers, connected
 
@@ -44,7 +44,7 @@ def certify(
     oracle = _oracle(UncompiledOracle if few else Oracle, potential, seed)
     if multiplier is None:
         multiplier = len(rotations(potential.quartic)) > 0
-    with connected(client) as workers, libraries().limit(limits=1, user_api="blas"):
+    with connected(client) as workers, single_threaded_blas():
         labels = oracle.label(given, learn=False, client=workers)
         proofs = Proofs(potential, given, labels.witness, {}, {})
         rows = np.flatnonzero(labels.bounded)
@@ -117,7 +117,7 @@ def _sums_of_squares(
         alone = Proofs(potential, point[None], np.full((1, potential.n_fields), np.nan), {}, {})
         return next(((one, alone.squares[one]) for one in degrees if _prove_squares(alone, 0, one)), None)
 
-    with libraries().limit(limits=1, user_api="blas"):
+    with single_threaded_blas():
         return [prove(point) for point in points]
 
 

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from hepmargin import bfb
+from hepmargin.bfb.arguments import require_one_of
 from hepmargin.bfb.classifiers.classifier import MODEL_FILE, Classifier
-from hepmargin.bfb.options import require_one_of
 from hepmargin.bfb.oracles.labelling import OracleLike
 from hepmargin.bfb.points import coupling_index
 from hepmargin.bfb.sampling import sphere

@@ -11,8 +11,8 @@ import numpy as np
 from hepmargin import bfb
 from hepmargin.bfb.arrays import Floats
 from hepmargin.bfb.oracles.oracle import Oracle
+from hepmargin.bfb.parallel import single_threaded_blas
 from hepmargin.bfb.potentials.potential import Potential, require_potential
-from hepmargin.bfb.streaming import libraries
 from hepmargin.errors import InputError
 from hepmargin.io.inputs import Files, Inputs, Table, matrix
 from hepmargin.io.outputs import Output
@@ -140,7 +140,7 @@ def _scan(
 
         others += document.report_paths(report)
     read = [Path(model), Path(model) / "model.xml"] if isinstance(model, str | os.PathLike) else []
-    with libraries().limit(limits=1, user_api="blas"):
+    with single_threaded_blas():
         written, census = extend(scanner, files, out, client, progress, also_read=read, also_written=others)
     if proofs:
         bfb.Proofs.joined(census.proofs).save(proofs)

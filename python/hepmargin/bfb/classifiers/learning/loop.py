@@ -10,6 +10,7 @@ import numpy as np
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
+from hepmargin.bfb.arguments import require_one_of, require_seed
 from hepmargin.bfb.arrays import Floats
 from hepmargin.bfb.classifiers import uncertainty
 from hepmargin.bfb.classifiers.classifier import Classifier, label_points, predict_points
@@ -22,7 +23,6 @@ from hepmargin.bfb.classifiers.learning.recipe import RECIPES, Recipe
 from hepmargin.bfb.classifiers.learning.start import Labelled, Start, start_from_data, start_from_oracle
 from hepmargin.bfb.classifiers.learning.teacher import Teacher
 from hepmargin.bfb.classifiers.networks import Network
-from hepmargin.bfb.options import require_one_of, require_seed
 from hepmargin.bfb.oracles.labelling import OracleLike, as_labels
 from hepmargin.bfb.oracles.oracle import Oracle
 from hepmargin.bfb.points import Points, PointsLike

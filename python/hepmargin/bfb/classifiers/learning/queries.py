@@ -8,7 +8,7 @@ from scipy.special import expit
 from hepmargin.bfb.arrays import Floats
 from hepmargin.bfb.classifiers.networks import Network
 from hepmargin.bfb.classifiers.uncertainty import summarise
-from hepmargin.bfb.streaming import for_slices
+from hepmargin.bfb.parallel import for_slices
 from hepmargin.errors import InputError
 
 type Query = str | Callable[[Floats], Floats]  # a function gets the probabilities, as (points, members)

@@ -4,9 +4,9 @@ import difflib
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from hepmargin.bfb.arguments import require_one_of, require_positive, require_whole
 from hepmargin.bfb.classifiers.learning.queries import QUERIES, Query
 from hepmargin.bfb.classifiers.networks import NETWORKS
-from hepmargin.bfb.options import require_one_of, require_positive, require_whole
 from hepmargin.errors import InputError
 
 

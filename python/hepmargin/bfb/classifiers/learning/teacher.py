@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from hepmargin.bfb.arrays import Booleans, Floats, unit
+from hepmargin.bfb.arrays import Booleans, Floats
+from hepmargin.bfb.oracles.cone import cone_axis
 from hepmargin.bfb.oracles.labelling import OracleLike, label_function
 from hepmargin.bfb.oracles.oracle import Oracle
 from hepmargin.bfb.oracles.restarts import RestartOracle
 from hepmargin.bfb.potentials.potential import Potential
-from hepmargin.bfb.sampling import deepest_point
 from hepmargin.errors import InputError
-
-_CUTS = 200
 
 
 class Teacher:
@@ -21,7 +19,7 @@ class Teacher:
         self._oracle = oracle if isinstance(oracle, Oracle) else Oracle(potential, seed)
         self.label = label_function(self._oracle if oracle is None else oracle, potential)
         self.is_users = oracle is not None and not isinstance(oracle, Oracle | RestartOracle)
-        self.witnesses = self._oracle.guides.astype(np.float32)
+        self.witnesses = self._oracle.starting_fields.astype(np.float32)
         if margins and oracle is not None and oracle is not self._oracle:
             raise InputError("The network 'fields' learns from margins, which only Oracle gives. Use recipe='labels'.")
 
@@ -39,14 +37,4 @@ class Teacher:
 
     def axis(self) -> Floats:
         """A point deep inside the bounded cone: the one with V = |φ|⁴ if there is one. Else cutting planes find one."""
-        planes = self.potential.quartic.planes(self._oracle.guides)
-        point: Floats | None = np.linalg.lstsq(planes, np.ones(len(planes)), rcond=1e-12)[0]
-        for _ in range(_CUTS):
-            if point is None or not point.any():
-                break
-            minimum = self._oracle.minimise(point)
-            if minimum.margin[0] > max(0.0, 0.5 * (planes @ unit(point)).min()):
-                return unit(point)
-            planes = np.concatenate([planes, self.potential.quartic.planes(minimum.field)])
-            point = deepest_point(planes)
-        raise InputError(f"No point of {self.potential.name} is bounded from below, so there is nothing to learn.")
+        return cone_axis(self._oracle)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
@@ -13,19 +14,23 @@ def for_slices(length: int, size: int, work: Callable[[slice], None]) -> None:
     """Call `work` on each slice of `size` rows. If several fail, the error of the first is raised."""
     slices = [slice(start, min(start + size, length)) for start in range(0, length, size)]
     cores = allowed_cores()
-    if min(len(slices), cores) <= 1:
+    if len(slices) <= 1 or cores <= 1:
         for rows in slices:
             work(rows)
         return
     pool = ThreadPoolExecutor(cores)
     try:
-        with libraries().limit(limits=1, user_api="blas"):
+        with single_threaded_blas():
             list(pool.map(work, slices))
     finally:
         pool.shutdown(cancel_futures=True)
 
 
+def single_threaded_blas() -> AbstractContextManager[object]:
+    """A block in which BLAS starts no threads of its own. On small matrices they only get in the way."""
+    return _loaded_libraries().limit(limits=1, user_api="blas")
+
+
 @cache
-def libraries() -> ThreadpoolController:
-    """The loaded BLAS libraries, whose own threads only get in the way on small matrices."""
+def _loaded_libraries() -> ThreadpoolController:
     return ThreadpoolController()
