@@ -40,7 +40,7 @@ endif()
 
 function(sources_in result)
    list(TRANSFORM ARGN APPEND /*.cxx)
-   file(GLOB found CONFIGURE_DEPENDS ${ARGN})
+   file(GLOB_RECURSE found CONFIGURE_DEPENDS ${ARGN})
    set(${result} ${found} PARENT_SCOPE)
 endfunction()
 
@@ -71,9 +71,9 @@ if(HEPMARGIN_PLUGIN)
    target_link_libraries(HepMargin PUBLIC ROOT::TMVA ROOT::XMLIO ROOT::Minuit2 ROOT::ROOTDataFrame
                          PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,HepMarginCore> hwy::hwy ${CMAKE_DL_LIBS})
    publish(HepMargin tmva)
-   root_generate_dictionary(HepMarginDictionary hepmargin/core/Error.h hepmargin/tmva/CheckWeightFile.h
-                            hepmargin/tmva/Plugin.h MODULE HepMargin LINKDEF src/tmva/LinkDef.h NOINSTALL)
-   configure_file(src/tmva/libHepMarginHeaders.rootmap lib/libHepMarginHeaders.rootmap COPYONLY)
+   root_generate_dictionary(HepMarginDictionary hepmargin/core/Error.h hepmargin/tmva/plugin/CheckWeightFile.h
+                            hepmargin/tmva/Plugin.h MODULE HepMargin LINKDEF src/tmva/plugin/LinkDef.h NOINSTALL)
+   configure_file(src/tmva/workarounds/libHepMarginHeaders.rootmap lib/libHepMarginHeaders.rootmap COPYONLY)
    install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/ DESTINATION lib FILES_MATCHING PATTERN *.rootmap PATTERN *.pcm)
 endif()
 
@@ -84,12 +84,16 @@ if(SKBUILD OR HEPMARGIN_IN_PLACE)
    sources_in(binding_sources src/bindings)
    nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${binding_sources})
    target_link_libraries(_core PRIVATE HepMarginCore)
+   include(cmake/Stubs.cmake)
 endif()
 
 if(SKBUILD)
    install(TARGETS _core DESTINATION ${SKBUILD_PLATLIB_DIR}/hepmargin)
+   add_core_stubs(${PROJECT_BINARY_DIR}/stubs)
+   install(DIRECTORY ${PROJECT_BINARY_DIR}/stubs/_core DESTINATION ${SKBUILD_PLATLIB_DIR}/hepmargin)
 elseif(HEPMARGIN_IN_PLACE)
    set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_SOURCE_DIR}/python/hepmargin)
+   add_core_stubs(${PROJECT_SOURCE_DIR}/python/hepmargin)
    file(GENERATE OUTPUT bin/hepmargin CONTENT "#!/bin/sh\nexec python -m hepmargin \"$@\"\n"
         FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 endif()

@@ -8,10 +8,10 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-import hepmargin._core as core
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+import hepmargin._core as core
 from event_samples import standardised
 from hepmargin import svm
 from memory import peak_megabytes

@@ -5,9 +5,9 @@ import re
 import subprocess
 import sys
 
-import hepmargin._core as core
 import pytest
 
+import hepmargin._core as core
 from samples import CHECKOUT
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]

@@ -1,14 +1,9 @@
-#include "Svm.h"
+#include "Bindings.h"
 #include "hepmargin/core/Error.h"
+#include "hepmargin/core/SimdTarget.h"
 #include "hepmargin/core/Threads.h"
 
-#include <nanobind/nanobind.h>
-
-namespace nb = nanobind;
-
-void BindNet(nb::module_ module);
-void BindStats(nb::module_ module);
-void BindTuning(nb::module_ module);
+using namespace HepMargin;
 
 namespace {
 
@@ -21,13 +16,13 @@ void Translate(const std::exception_ptr &thrown, void *)
 {
    try {
       std::rethrow_exception(thrown);
-   } catch (const HepMargin::OutputError &error) {
+   } catch (const OutputError &error) {
       Raise("OutputError", error);
-   } catch (const HepMargin::InputError &error) {
+   } catch (const InputError &error) {
       Raise("InputError", error);
-   } catch (const HepMargin::ModelFileError &error) {
+   } catch (const ModelFileError &error) {
       Raise("ModelFileError", error);
-   } catch (const HepMargin::Error &error) {
+   } catch (const Error &error) {
       Raise("HepMarginError", error);
    }
 }
@@ -38,9 +33,10 @@ NB_MODULE(_core, module)
 {
    nb::set_leak_warnings(false); // objects that are alive at exit are no leak, and the list would alarm users
    nb::register_exception_translator(Translate);
-   module.def("allowed_threads", &HepMargin::AllowedThreads);
+   module.def("allowed_threads", &AllowedThreads);
+   module.def("simd_target", &SimdTarget);
    BindNet(module.def_submodule("net"));
    BindStats(module.def_submodule("stats"));
-   HepMargin::BindSvm(module);
+   BindSvm(module);
    BindTuning(module.def_submodule("tuning"));
 }

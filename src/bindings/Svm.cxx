@@ -1,8 +1,7 @@
-#include "Svm.h"
-
-#include "hepmargin/core/SimdTarget.h"
-#include "hepmargin/svm/Standalone.h"
+#include "Bindings.h"
+#include "hepmargin/svm/Training.h"
 #include "hepmargin/svm/WeightFile.h"
+#include "hepmargin/svm/files/Standalone.h"
 
 #include <nanobind/stl/function.h>
 #include <nanobind/stl/map.h>
@@ -11,23 +10,61 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-namespace nb = nanobind;
-using namespace nb::literals;
-
 namespace HepMargin {
 
 using namespace Svm;
 
 namespace {
 
-using Names = std::vector<std::string>;
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
-
-nb::object ToNumPy(Table table)
+auto Evaluate(const Model &model, const Matrix &events, bool decisions, unsigned threads,
+              const ProgressCallback &progress)
 {
-   auto *held = new Table(std::move(table));
-   const nb::capsule owner(held, [](void *pointer) noexcept { delete static_cast<Table *>(pointer); });
-   return nb::ndarray<nb::numpy, double>(held->Values().data(), {held->Rows(), held->Columns()}, owner).cast();
+   Table result;
+   {
+      const nb::gil_scoped_release release;
+      if (decisions)
+         result = model.Decision(View(events), threads, progress);
+      else
+         result = model.Response(View(events), threads, progress);
+   }
+   return ToNumPy(std::move(result));
+}
+
+Fit TrainOnArrays(const Matrix &events, const Names &variables, std::span<const double> weights, const Names &classes,
+                  std::span<const int> labels, const Matrix &targets, const OptionTexts &options,
+                  const ProgressCallback &progress)
+{
+   const nb::gil_scoped_release release;
+   const Sample sample{View(events), variables, weights, classes, labels, View(targets)};
+   return Train(sample, ToOptions(options), {.progress = progress});
+}
+
+void InitWeightFile(WeightFile *self, const Model &model, const OptionTexts &options, const Names &classes,
+                    const Names &targets, const std::string &labels, const std::string &frame)
+{
+   new (self) WeightFile{model, ToOptions(options), classes, targets, labels, frame, {}};
+}
+
+OptionTexts OptionsOf(const WeightFile &file)
+{
+   OptionTexts texts;
+   for (const OptionInfo &option : OptionTable())
+      texts[option.name] = option.get(file.options);
+   return texts;
+}
+
+WeightFile WithModel(WeightFile file, const Model &model)
+{
+   file.model = model;
+   return file;
+}
+
+WeightFile WithVariables(WeightFile file, const Names &variables)
+{
+   ModelData data = file.model.Data();
+   data.variables = variables;
+   file.model = Model(std::move(data));
+   return file;
 }
 
 void BindModel(nb::module_ &module)
@@ -39,8 +76,8 @@ void BindModel(nb::module_ &module)
       .def("describe_unconverged", &DescribeUnconverged);
 
    nb::class_<Machine>(module, "Machine")
-      .def_prop_ro("support", [](const Machine &machine) { return HepMargin::ToNumPy(machine.support); })
-      .def_prop_ro("coefficients", [](const Machine &machine) { return HepMargin::ToNumPy(machine.coefficients); })
+      .def_prop_ro("support", [](const Machine &machine) { return ToNumPy(machine.support); })
+      .def_prop_ro("coefficients", [](const Machine &machine) { return ToNumPy(machine.coefficients); })
       .def_ro("intercept", &Machine::intercept);
 
    nb::class_<Model>(module, "Model")
@@ -48,37 +85,22 @@ void BindModel(nb::module_ &module)
       .def_prop_ro(
          "machines", [](const Model &model) { return model.Data().machines; }, nb::rv_policy::copy)
       .def_prop_ro("support_vectors", [](const Model &model) { return ToNumPy(model.Data().supportVectors); })
-      .def_prop_ro("support_classes",
-                   [](const Model &model) { return HepMargin::ToNumPy(model.Data().supportClasses); })
+      .def_prop_ro("support_classes", [](const Model &model) { return ToNumPy(model.Data().supportClasses); })
       .def_prop_ro("status", &Model::FitStatus)
-      .def("rank_variables", &RankVariables, WithoutGil())
-      .def("compress", &Compress, WithoutGil())
-      .def("standalone_class", &StandaloneClass)
-      .def("evaluate", [](const Model &model, const Matrix &events, bool decisions, unsigned threads,
-                          const ProgressCallback &progress) {
-         Table result;
-         {
-            const nb::gil_scoped_release release;
-            result = decisions ? model.Decision(View(events), threads, progress)
-                               : model.Response(View(events), threads, progress);
-         }
-         return ToNumPy(std::move(result));
-      });
+      .def("rank_variables", &RankVariables, "threads"_a, WithoutGil())
+      .def("compress", &Compress, "max_support_vectors"_a, "threads"_a, "progress"_a, WithoutGil())
+      .def("standalone_class", &StandaloneClass, "name"_a)
+      .def("evaluate", &Evaluate, "events"_a, "decisions"_a, "threads"_a, "progress"_a);
 }
 
 void BindWeightFile(nb::module_ &module)
 {
    nb::class_<WeightFile>(module, "WeightFile")
-      .def(
-         "__init__",
-         [](WeightFile *file, const Model &model, const OptionTexts &options, const Names &classes,
-            const Names &targets, const std::string &labels, const std::string &frame) {
-            new (file) WeightFile{model, ToOptions(options), classes, targets, labels, frame, {}};
-         },
-         "model"_a, "options"_a, "classes"_a, "targets"_a, "labels"_a = "", "frame"_a = "")
-      .def_static("read", &WeightFile::Read)
-      .def_static("parse", &WeightFile::Parse)
-      .def("write", &WeightFile::Write)
+      .def("__init__", &InitWeightFile, "model"_a, "options"_a, "classes"_a, "targets"_a, "labels"_a = "",
+           "frame"_a = "")
+      .def_static("read", &WeightFile::Read, "path"_a)
+      .def_static("parse", &WeightFile::Parse, "xml"_a)
+      .def("write", &WeightFile::Write, "path"_a)
       .def("xml", &WeightFile::Xml)
       .def_ro("model", &WeightFile::model)
       .def_ro("classes", &WeightFile::classes)
@@ -87,24 +109,26 @@ void BindWeightFile(nb::module_ &module)
       .def_ro("frame", &WeightFile::frame)
       .def_ro("from_tmva", &WeightFile::fromTmva)
       .def_ro("warnings", &WeightFile::warnings)
-      .def_prop_ro("options",
-                   [](const WeightFile &file) {
-                      OptionTexts texts;
-                      for (const OptionInfo &option : OptionTable())
-                         texts[option.name] = option.get(file.options);
-                      return texts;
-                   })
-      .def("with_model",
-           [](WeightFile file, const Model &model) {
-              file.model = model;
-              return file;
-           })
-      .def("renamed", [](WeightFile file, const Names &variables) {
-         ModelData data = file.model.Data();
-         data.variables = variables;
-         file.model = Model(std::move(data));
-         return file;
-      });
+      .def_prop_ro("options", &OptionsOf)
+      .def("with_model", &WithModel, "model"_a)
+      .def("renamed", &WithVariables, "variables"_a);
+}
+
+void BindTraining(nb::module_ &module)
+{
+   nb::class_<OptionInfo>(module, "OptionInfo")
+      .def_ro("name", &OptionInfo::name)
+      .def_ro("help", &OptionInfo::help)
+      .def_ro("accepted", &OptionInfo::accepted)
+      .def_prop_ro("default", [](const OptionInfo &option) { return option.get({}); });
+   module.def("option_table", &OptionTable, nb::rv_policy::copy);
+
+   nb::class_<Fit>(module, "Fit")
+      .def_ro("model", &Fit::model)
+      .def_ro("notes", &Fit::notes)
+      .def_prop_ro("support_events", [](const Fit &fit) { return ToNumPy(fit.supportEvents); });
+   module.def("train", &TrainOnArrays, "events"_a, "variables"_a, "weights"_a, "classes"_a, "labels"_a, "targets"_a,
+              "options"_a, "progress"_a);
 }
 
 } // namespace
@@ -117,34 +141,11 @@ Options ToOptions(const OptionTexts &texts)
    return options;
 }
 
-void BindSvm(nb::module_ &module)
+void BindSvm(nb::module_ module)
 {
    BindModel(module);
    BindWeightFile(module);
-   module.def("simd_target", &SimdTarget);
-
-   nb::class_<OptionInfo>(module, "OptionInfo")
-      .def_ro("name", &OptionInfo::name)
-      .def_ro("help", &OptionInfo::help)
-      .def_ro("accepted", &OptionInfo::accepted)
-      .def_prop_ro("default", [](const OptionInfo &option) { return option.get({}); });
-   module.def("option_table", &OptionTable, nb::rv_policy::copy);
-
-   nb::class_<Fit>(module, "Fit")
-      .def_ro("model", &Fit::model)
-      .def_ro("notes", &Fit::notes)
-      .def_prop_ro("support_events", [](const Fit &fit) { return HepMargin::ToNumPy(fit.supportEvents); });
-
-   module.def(
-      "train",
-      [](const Matrix &events, const Names &variables, std::span<const double> weights, const Names &classes,
-         std::span<const int> labels, const Matrix &targets, const OptionTexts &options,
-         const ProgressCallback &progress) {
-         const nb::gil_scoped_release release;
-         return Train(Sample{View(events), variables, weights, classes, labels, View(targets)}, ToOptions(options),
-                      {true, nullptr, progress});
-      },
-      "events"_a, "variables"_a, "weights"_a, "classes"_a, "labels"_a, "targets"_a, "options"_a, "progress"_a);
+   BindTraining(module);
 }
 
 } // namespace HepMargin

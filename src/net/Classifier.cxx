@@ -30,14 +30,14 @@ Detail DetailFor(Output output)
 }
 
 /// Nothing, where the output is 0 whatever the layers say: the label exactly, and a probability or its spread to 10⁻¹³.
-std::optional<Query> Ask(const Model &model, const float *point, Output output, Detail detail)
+std::optional<Query> Ask(const Network &network, const float *point, Output output, Detail detail)
 {
    constexpr float kNegligible = -30 - kLeeway;
-   if (output == Output::kScreenedLabel && Screen(model, point, kScreening) >= 0)
+   if (output == Output::kScreenedLabel && Screen(network, point, kScreening) >= 0)
       return std::nullopt;
-   const float fixed = LowestFixed(model, point);
+   const float fixed = LowestFixed(network, point);
    if ((detail != Detail::kDoubt && fixed < kNegligible) ||
-       (detail == Detail::kLabel && fixed < 0 && model.heads.excessIsPositive))
+       (detail == Detail::kLabel && fixed < 0 && network.heads.excessIsPositive))
       return std::nullopt;
    return Query{point, fixed};
 }
@@ -71,17 +71,17 @@ const char *Name(Output output)
 
 const std::string &Classifier::Potential() const
 {
-   return fModel->potential;
+   return fNetwork->potential;
 }
 
 const std::vector<std::string> &Classifier::Couplings() const
 {
-   return fModel->couplings;
+   return fNetwork->couplings;
 }
 
 const std::vector<std::string> &Classifier::Fields() const
 {
-   return fModel->fields;
+   return fNetwork->fields;
 }
 
 Classifier Classifier::WithVariables(std::vector<std::string> variables, const std::vector<std::string> &labels) const
@@ -148,9 +148,9 @@ Prediction Classifier::Predict(Point point) const
 {
    float unit[kMaxCouplings];
    Scale(point, unit);
-   const Query query{unit, LowestFixed(*fModel, unit)};
+   const Query query{unit, LowestFixed(*fNetwork, unit)};
    Prediction prediction;
-   Forward(*fModel, &query, 1, Detail::kDoubt, &prediction);
+   Forward(*fNetwork, &query, 1, Detail::kDoubt, &prediction);
    Pick(prediction, Output::kProbability);
    return prediction;
 }
@@ -161,8 +161,8 @@ double Classifier::Evaluate(Point point, Output output, double *spread) const
    Scale(point, unit);
    const Detail detail = std::max(DetailFor(output), spread ? Detail::kProbability : Detail::kLabel);
    Prediction prediction;
-   if (const auto query = Ask(*fModel, unit, output, detail))
-      Forward(*fModel, &*query, 1, detail, &prediction);
+   if (const auto query = Ask(*fNetwork, unit, output, detail))
+      Forward(*fNetwork, &*query, 1, detail, &prediction);
    if (spread)
       *spread = prediction.spread;
    return Pick(prediction, output);
@@ -182,13 +182,13 @@ void Classifier::EvaluateMany(const double *points, std::size_t count, double *r
             throw InputError("Row ", i, ": ", error.what());
          }
          results[i] = 0;
-         if (const auto query = Ask(*fModel, units[size], output, DetailFor(output))) {
+         if (const auto query = Ask(*fNetwork, units[size], output, DetailFor(output))) {
             queries[size] = *query;
             waiting[size++] = i;
          }
          if (size == kBlock || i + 1 == end) {
             Prediction predictions[kBlock];
-            Forward(*fModel, queries, size, DetailFor(output), predictions);
+            Forward(*fNetwork, queries, size, DetailFor(output), predictions);
             for (; size > 0; --size)
                results[waiting[size - 1]] = Pick(predictions[size - 1], output);
          }
@@ -204,7 +204,7 @@ bool Classifier::RulesOut(Point point) const
 {
    float unit[kMaxCouplings];
    Scale(point, unit);
-   return Screen(*fModel, unit, fModel->planes.outputs) >= 0 || Propose(*fModel, unit, nullptr);
+   return Screen(*fNetwork, unit, fNetwork->planes.outputs) >= 0 || Propose(*fNetwork, unit, nullptr);
 }
 
 std::optional<std::vector<double>> Classifier::Witness(Point point) const
@@ -212,13 +212,13 @@ std::optional<std::vector<double>> Classifier::Witness(Point point) const
    float unit[kMaxCouplings], proposed[kMaxFields];
    Scale(point, unit);
    const std::size_t size = Fields().size();
-   if (const std::ptrdiff_t found = Screen(*fModel, unit, fModel->planes.outputs); found >= 0)
-      return std::vector(fModel->witnesses.begin() + found * size, fModel->witnesses.begin() + (found + 1) * size);
-   if (!Propose(*fModel, unit, proposed))
+   if (const std::ptrdiff_t found = Screen(*fNetwork, unit, fNetwork->planes.outputs); found >= 0)
+      return std::vector(fNetwork->witnesses.begin() + found * size, fNetwork->witnesses.begin() + (found + 1) * size);
+   if (!Propose(*fNetwork, unit, proposed))
       return std::nullopt;
    std::vector<double> field(size);
-   for (std::size_t i = 0; i < fModel->heads.unfixed.size(); ++i)
-      field[fModel->heads.unfixed[i]] = proposed[i];
+   for (std::size_t i = 0; i < fNetwork->heads.unfixed.size(); ++i)
+      field[fNetwork->heads.unfixed[i]] = proposed[i];
    return field;
 }
 
@@ -231,7 +231,7 @@ bool Classifier::IsDoubtful(const Prediction &prediction, double share, Output b
                        '.');
    const auto level = static_cast<std::size_t>(std::nearbyint((1 - share) * kLevels));
    const std::size_t row = 2 * static_cast<int>(by) + prediction.bounded;
-   return level == 0 || Pick(prediction, by) > fModel->quantiles[row * (kLevels + 1) + level];
+   return level == 0 || Pick(prediction, by) > fNetwork->quantiles[row * (kLevels + 1) + level];
 }
 
 } // namespace HepMargin::Net

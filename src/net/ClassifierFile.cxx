@@ -3,7 +3,7 @@
 #include "hepmargin/core/SimdTarget.h"
 #include "hepmargin/net/Classifier.h"
 #include "net/Archive.h"
-#include "net/Model.h"
+#include "net/Network.h"
 
 #include <algorithm>
 
@@ -28,13 +28,13 @@ struct ClassifierReader {
       }
       const bool inWeights = std::string_view(node.name()) == "Weights";
       const Xml::Node top = inWeights ? Xml::Child(node, "hepmargin") : node;
-      const auto model = std::make_shared<Model>(Archive(top, "classifier"));
-      model->xml = Xml::Print(top);
+      const auto network = std::make_shared<Network>(Archive(top, "classifier"));
+      network->xml = Xml::Print(top);
 
       Classifier classifier;
-      classifier.fModel = model;
+      classifier.fNetwork = network;
       if (!inWeights)
-         return Matched(classifier, model->couplings, {});
+         return Matched(classifier, network->couplings, {});
       const Xml::Node inputs = Xml::Child(node, "Inputs");
       return Matched(classifier, Xml::AttributeOfEach(inputs, "Input", "Expression"),
                      Xml::AttributeOfEach(inputs, "Input", "Coupling"));
@@ -81,7 +81,7 @@ std::string Classifier::WeightsXml() const
       Xml::Set(input, "Expression", fVariables[k]);
       Xml::Set(input, "Coupling", coupling < fColumns.size() ? Couplings()[coupling] : "");
    }
-   weights.append_buffer(fModel->xml.data(), fModel->xml.size());
+   weights.append_buffer(fNetwork->xml.data(), fNetwork->xml.size());
    return Xml::Print(document);
 }
 

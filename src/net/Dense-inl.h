@@ -8,7 +8,7 @@
 #define HEPMARGIN_NET_DENSE_INL_H
 #endif
 
-#include "net/Model.h"
+#include "net/Network.h"
 
 #include <algorithm>
 

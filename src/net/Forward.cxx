@@ -35,12 +35,12 @@ struct Scratch {
    float *pairs, *slopes;
    float *deviations, *logits;
 
-   explicit Scratch(const Model &model)
+   explicit Scratch(const Network &network)
    {
-      const Heads &heads = model.heads;
-      const std::size_t rows = kBlock * model.stride, perField = heads.unfixed.size() * kHeadVectors * kLanes;
+      const Heads &heads = network.heads;
+      const std::size_t rows = kBlock * network.stride, perField = heads.unfixed.size() * kHeadVectors * kLanes;
       const std::size_t perPair = heads.quartic.pairs.size() * kHeadVectors * kLanes;
-      const std::size_t members = RoundUp(model.Members(), kWidest) + kWidest;
+      const std::size_t members = RoundUp(network.Members(), kWidest) + kWidest;
       thread_local AlignedVector<float> memory;
       const std::size_t size = 3 * rows + heads.coefficients.Padded() + 2 * (perField + perPair + members);
       if (memory.size() < size)
@@ -81,12 +81,12 @@ HWY_INLINE V InverseLength(V square)
 
 /// The layers of `fields` for R points. Its proposals and raw features are left in the rows of `scratch.next`.
 template <std::size_t R>
-void RunLayers(const Model &model, const Query *queries, const Scratch &scratch)
+void RunLayers(const Network &network, const Query *queries, const Scratch &scratch)
 {
-   const std::size_t stride = model.stride, couplings = model.heads.projection.Padded();
+   const std::size_t stride = network.stride, couplings = network.heads.projection.Padded();
    for (std::size_t r = 0; r < R; ++r) {
       float *row = scratch.now + r * stride;
-      Multiply<1>(model.heads.projection, queries[r].point, row);
+      Multiply<1>(network.heads.projection, queries[r].point, row);
       V square = hn::Zero(d);
       for (std::size_t k = 0; k < couplings; k += kLanes)
          square = hn::MulAdd(hn::Load(d, row + k), hn::Load(d, row + k), square);
@@ -94,13 +94,13 @@ void RunLayers(const Model &model, const Query *queries, const Scratch &scratch)
       for (std::size_t k = 0; k < couplings; k += kLanes)
          hn::Store(hn::Mul(hn::Load(d, row + k), factor), d, row + k);
    }
-   for (const Layer &layer : model.layers) {
+   for (const Layer &layer : network.layers) {
       Multiply<R>(layer, scratch.now, scratch.next, stride);
       for (std::size_t r = 0; r < R; ++r)
          for (std::size_t k = r * stride, end = k + layer.Padded(); k < end; k += kLanes)
             hn::Store(Silu(hn::Load(d, scratch.next + k)), d, scratch.now + k);
    }
-   Multiply<R>(model.heads.proposals, scratch.now, scratch.next, stride);
+   Multiply<R>(network.heads.proposals, scratch.now, scratch.next, stride);
 }
 
 /// The lowest V so far, and what to do with it.
@@ -146,7 +146,7 @@ HWY_INLINE void Refine(const Heads &heads, const float *proposals, std::size_t h
       }
 
       clear(twice);
-      const Sums::Product *product = quartic.slopes.products.data();
+      const SumsOfProducts::Product *product = quartic.slopes.products.data();
       for (std::size_t r = 0; const std::uint32_t end : quartic.slopes.ends) {
          clear(sum);
          for (const auto *last = quartic.slopes.products.data() + end; product != last; ++product)
@@ -213,10 +213,10 @@ void Descend(const Heads &heads, const float *point, const float *proposals, con
 }
 
 /// What follows the layers of `fields`, for one point and its row of their outputs.
-void FinishFields(const Model &model, Query query, float *row, Detail detail, const Scratch &scratch,
+void FinishFields(const Network &network, Query query, float *row, Detail detail, const Scratch &scratch,
                   Prediction &result)
 {
-   const Heads &heads = model.heads;
+   const Heads &heads = network.heads;
    const std::size_t pairs = heads.deviations.outputs - 1;
    const auto deviate = [&]() HWY_ATTR {
       float *features = row + heads.unfixed.size() * heads.count;
@@ -249,29 +249,29 @@ void FinishFields(const Model &model, Query query, float *row, Detail detail, co
 }
 
 /// The passes of `dropout`, kBlock at a time. For a label alone, it stops once the rest cannot change it.
-void RunPasses(const Model &model, const float *point, Detail detail, const Scratch &scratch, Prediction &result)
+void RunPasses(const Network &network, const float *point, Detail detail, const Scratch &scratch, Prediction &result)
 {
-   const Passes &passes = model.passes;
-   Multiply<1>(model.layers[0], point, scratch.first);
+   const Passes &passes = network.passes;
+   Multiply<1>(network.layers[0], point, scratch.first);
    double votes = 0;
    for (std::size_t t = 0; t < passes.count; t += kBlock) {
-      for (std::size_t k = 0; k < model.layers.size(); ++k) {
-         const std::size_t width = model.layers[k].Padded();
+      for (std::size_t k = 0; k < network.layers.size(); ++k) {
+         const std::size_t width = network.layers[k].Padded();
          if (k > 0)
-            Multiply<kBlock>(model.layers[k], scratch.now, scratch.next, model.stride);
+            Multiply<kBlock>(network.layers[k], scratch.now, scratch.next, network.stride);
          for (std::size_t r = 0; r < kBlock; ++r) {
-            const float *sums = k > 0 ? scratch.next + r * model.stride : scratch.first;
+            const float *sums = k > 0 ? scratch.next + r * network.stride : scratch.first;
             const float *mask = &passes.masks[k][(t + r) * width];
             for (std::size_t j = 0; j < width; j += kLanes)
                hn::Store(hn::Mul(hn::ZeroIfNegative(hn::Load(d, sums + j)), hn::Load(d, mask + j)), d,
-                         scratch.now + r * model.stride + j);
+                         scratch.now + r * network.stride + j);
          }
       }
       const std::size_t done = std::min(t + kBlock, passes.count);
       for (std::size_t r = 0; t + r < done; ++r) {
          V sum = hn::Zero(d);
          for (std::size_t j = 0; j < passes.output.size(); j += kLanes)
-            sum = hn::MulAdd(hn::Load(d, scratch.now + r * model.stride + j), hn::Load(d, &passes.output[j]), sum);
+            sum = hn::MulAdd(hn::Load(d, scratch.now + r * network.stride + j), hn::Load(d, &passes.output[j]), sum);
          scratch.logits[t + r] = hn::ReduceSum(d, sum);
          votes += 1 / (1 + std::exp(-static_cast<double>(scratch.logits[t + r])));
       }
@@ -285,37 +285,37 @@ void RunPasses(const Model &model, const float *point, Detail detail, const Scra
 
 } // namespace
 
-float LowestFixed(const Model &model, const float *point)
+float LowestFixed(const Network &network, const float *point)
 {
    V least = hn::Set(d, INFINITY);
-   for (std::size_t first = 0; first < model.heads.fixed.outputs; first += Layer::kPanel)
-      MultiplyPanel<1>(d, model.heads.fixed, first, point, 0,
+   for (std::size_t first = 0; first < network.heads.fixed.outputs; first += Layer::kPanel)
+      MultiplyPanel<1>(d, network.heads.fixed, first, point, 0,
                        [&](std::size_t, std::size_t, V value) HWY_ATTR { least = hn::Min(least, value); });
    return hn::ReduceMin(d, least);
 }
 
-void Forward(const Model &model, const Query *queries, std::size_t count, Detail detail, Prediction *results)
+void Forward(const Network &network, const Query *queries, std::size_t count, Detail detail, Prediction *results)
 {
-   Scratch scratch(model);
-   const bool block = model.HasHeads() && count == kBlock;
+   Scratch scratch(network);
+   const bool block = network.HasHeads() && count == kBlock;
    if (block)
-      RunLayers<kBlock>(model, queries, scratch);
+      RunLayers<kBlock>(network, queries, scratch);
    for (std::size_t r = 0; r < count; ++r) {
-      if (!model.HasHeads()) {
-         RunPasses(model, queries[r].point, detail, scratch, results[r]);
+      if (!network.HasHeads()) {
+         RunPasses(network, queries[r].point, detail, scratch, results[r]);
          continue;
       }
       if (!block)
-         RunLayers<1>(model, queries + r, scratch);
-      FinishFields(model, queries[r], scratch.next + (block ? r * model.stride : 0), detail, scratch, results[r]);
+         RunLayers<1>(network, queries + r, scratch);
+      FinishFields(network, queries[r], scratch.next + (block ? r * network.stride : 0), detail, scratch, results[r]);
    }
 }
 
-std::ptrdiff_t Screen(const Model &model, const float *point, std::size_t limit)
+std::ptrdiff_t Screen(const Network &network, const float *point, std::size_t limit)
 {
-   for (std::size_t first = 0; first < std::min(limit, model.planes.outputs); first += Layer::kPanel) {
+   for (std::size_t first = 0; first < std::min(limit, network.planes.outputs); first += Layer::kPanel) {
       V least = hn::Zero(d), where = least;
-      MultiplyPanel<1>(d, model.planes, first, point, 0, [&](std::size_t, std::size_t column, V product) HWY_ATTR {
+      MultiplyPanel<1>(d, network.planes, first, point, 0, [&](std::size_t, std::size_t column, V product) HWY_ATTR {
          where = hn::IfThenElse(hn::Lt(product, least), hn::Iota(d, column - first), where);
          least = hn::Min(least, product);
       });
@@ -325,15 +325,15 @@ std::ptrdiff_t Screen(const Model &model, const float *point, std::size_t limit)
    return -1;
 }
 
-bool Propose(const Model &model, const float *point, float *field)
+bool Propose(const Network &network, const float *point, float *field)
 {
-   if (!model.HasHeads())
+   if (!network.HasHeads())
       return false;
-   Scratch scratch(model);
+   Scratch scratch(network);
    const Query query{point, INFINITY};
-   RunLayers<1>(model, &query, scratch);
+   RunLayers<1>(network, &query, scratch);
    Descent descent{.enough = kClearLogit, .field = field};
-   Descend(model.heads, point, scratch.next, scratch, descent);
+   Descend(network.heads, point, scratch.next, scratch, descent);
    return descent.lowest < descent.enough;
 }
 
@@ -348,24 +348,24 @@ HWY_EXPORT(Forward);
 HWY_EXPORT(Screen);
 HWY_EXPORT(Propose);
 
-float LowestFixed(const Model &model, const float *point)
+float LowestFixed(const Network &network, const float *point)
 {
-   return HWY_DYNAMIC_DISPATCH(LowestFixed)(model, point);
+   return HWY_DYNAMIC_DISPATCH(LowestFixed)(network, point);
 }
 
-void Forward(const Model &model, const Query *queries, std::size_t count, Detail detail, Prediction *results)
+void Forward(const Network &network, const Query *queries, std::size_t count, Detail detail, Prediction *results)
 {
-   HWY_DYNAMIC_DISPATCH(Forward)(model, queries, count, detail, results);
+   HWY_DYNAMIC_DISPATCH(Forward)(network, queries, count, detail, results);
 }
 
-std::ptrdiff_t Screen(const Model &model, const float *point, std::size_t limit)
+std::ptrdiff_t Screen(const Network &network, const float *point, std::size_t limit)
 {
-   return HWY_DYNAMIC_DISPATCH(Screen)(model, point, limit);
+   return HWY_DYNAMIC_DISPATCH(Screen)(network, point, limit);
 }
 
-bool Propose(const Model &model, const float *point, float *field)
+bool Propose(const Network &network, const float *point, float *field)
 {
-   return HWY_DYNAMIC_DISPATCH(Propose)(model, point, field);
+   return HWY_DYNAMIC_DISPATCH(Propose)(network, point, field);
 }
 
 } // namespace HepMargin::Net

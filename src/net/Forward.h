@@ -3,7 +3,7 @@
 // The forward pass, in the widest vectors that the processor has. Points are rows of couplings at length one.
 
 #include "hepmargin/net/Classifier.h"
-#include "net/Model.h"
+#include "net/Network.h"
 
 namespace HepMargin::Net {
 
@@ -16,15 +16,15 @@ struct Query {
 };
 
 /// The lowest V of the network's fixed fields, in logits; infinite if it has none.
-float LowestFixed(const Model &model, const float *point);
+float LowestFixed(const Network &network, const float *point);
 
 /// For up to kBlock points. A point's result does not depend on the others, bit for bit.
-void Forward(const Model &model, const Query *queries, std::size_t count, Detail detail, Prediction *results);
+void Forward(const Network &network, const Query *queries, std::size_t count, Detail detail, Prediction *results);
 
 /// The index of a witness that rules the point out, or −1. It tries about the first `limit`.
-std::ptrdiff_t Screen(const Model &model, const float *point, std::size_t limit);
+std::ptrdiff_t Screen(const Network &network, const float *point, std::size_t limit);
 
 /// Whether one of the network's fields rules the point out. If so, it is written to `field`, without the fixed ones.
-bool Propose(const Model &model, const float *point, float *field);
+bool Propose(const Network &network, const float *point, float *field);
 
 } // namespace HepMargin::Net

@@ -1,6 +1,6 @@
 #include "core/ClassSource.h"
 #include "hepmargin/net/Classifier.h"
-#include "net/Model.h"
+#include "net/Network.h"
 
 #include <charconv>
 
@@ -228,7 +228,7 @@ void DefineFloats(Definitions &out, const char *name, const Range &range)
    out.End();
 }
 
-void DefineDenses(Definitions &out, const Model &model)
+void DefineDenses(Definitions &out, const Network &network)
 {
    std::vector<float> weights;
    const auto add = [&](const auto &dense) {
@@ -241,20 +241,20 @@ void DefineDenses(Definitions &out, const Model &model)
    const auto addOne = [&](const char *name, const auto &dense) {
       out.ArrayOf("Dense", name, std::span(&dense, 1), add);
    };
-   out.Count("nLayers", model.layers.size());
-   out.ArrayOf("Dense", "layers", model.layers, add);
-   addOne("projection", model.heads.projection);
-   addOne("coefficients", model.heads.coefficients);
-   addOne("fixedFields", model.heads.fixed);
-   addOne("proposals", model.heads.proposals);
-   addOne("deviations", model.heads.deviations);
-   addOne("planes", model.planes);
+   out.Count("nLayers", network.layers.size());
+   out.ArrayOf("Dense", "layers", network.layers, add);
+   addOne("projection", network.heads.projection);
+   addOne("coefficients", network.heads.coefficients);
+   addOne("fixedFields", network.heads.fixed);
+   addOne("proposals", network.heads.proposals);
+   addOne("deviations", network.heads.deviations);
+   addOne("planes", network.planes);
    DefineFloats(out, "weights", weights);
 }
 
 void DefineHeads(Definitions &out, const Heads &heads)
 {
-   const Sums &slopes = heads.quartic.slopes;
+   const SumsOfProducts &slopes = heads.quartic.slopes;
    out.Count("nHeads", heads.count);
    out.Count("nUnfixed", heads.unfixed.size());
    out.Count("nSteps", heads.steps.size());
@@ -270,17 +270,17 @@ void DefineHeads(Definitions &out, const Heads &heads)
    out.End();
 }
 
-void DefinePasses(Definitions &out, const Model &model)
+void DefinePasses(Definitions &out, const Network &network)
 {
    std::vector<float> masks;
-   for (std::size_t t = 0; t < model.passes.count; ++t)
-      for (std::size_t k = 0; k < model.layers.size(); ++k) {
-         const auto row = model.passes.masks[k].begin() + t * model.layers[k].Padded();
-         masks.insert(masks.end(), row, row + model.layers[k].outputs);
+   for (std::size_t t = 0; t < network.passes.count; ++t)
+      for (std::size_t k = 0; k < network.layers.size(); ++k) {
+         const auto row = network.passes.masks[k].begin() + t * network.layers[k].Padded();
+         masks.insert(masks.end(), row, row + network.layers[k].outputs);
       }
-   out.Count("nPasses", model.passes.count);
+   out.Count("nPasses", network.passes.count);
    DefineFloats(out, "masks", masks);
-   DefineFloats(out, "output", model.passes.output);
+   DefineFloats(out, "output", network.passes.output);
 }
 
 } // namespace
@@ -295,10 +295,10 @@ std::string Classifier::StandaloneClass(std::string name) const
    out.Number("clearProduct", kClearProduct);
    out.ArrayOf("char *const", "variables", fColumns, [&](auto column) { out.Element(Quoted(fVariables[column])); });
    out.ArrayOf("char *const", "fields", Fields(), [&](const auto &field) { out.Element(Quoted(field)); });
-   DefineHeads(out, fModel->heads);
-   DefinePasses(out, *fModel);
-   DefineDenses(out, *fModel);
-   DefineFloats(out, "witnesses", fModel->witnesses);
+   DefineHeads(out, fNetwork->heads);
+   DefinePasses(out, *fNetwork);
+   DefineDenses(out, *fNetwork);
+   DefineFloats(out, "witnesses", fNetwork->witnesses);
    return FillClassTemplate(kTemplate, std::move(name), out.Source());
 }
 

@@ -1,6 +1,6 @@
 #include "hepmargin/stats/TwoSample.h"
 
-#include "stats/Redeal.h"
+#include "stats/PermutationTest.h"
 
 #include <algorithm>
 #include <cmath>
@@ -16,7 +16,7 @@ constexpr double kCells = 256;
 
 /// The chance that a random order of the two samples opens a gap of `gap`. It walks the lattice of (events of a,
 /// events of b) one event at a time, and adds up the probability that leaves the band, so small values stay precise.
-double ExactPValue(const Pool &pool, double gap)
+double ExactPValue(const PooledSample &pool, double gap)
 {
    const std::int64_t m = pool.count[0], n = pool.count[1], limit = std::llround(gap * m * n);
    std::vector<double> inside(m + 2), next(m + 2); // by the number of events of a, shifted by one
@@ -62,19 +62,19 @@ double LimitPValue(double gap, double size)
 }
 
 /// Twice the standard deviation of the gap at the median.
-double GapScale(const Sums &total)
+double GapScale(const WeightSums &total)
 {
    return std::sqrt(total.w2[0] / (total.w[0] * total.w[0]) + total.w2[1] / (total.w[1] * total.w[1]));
 }
 
-double Gap(const Sums &below, const Sums &total)
+double Gap(const WeightSums &below, const WeightSums &total)
 {
    return std::abs(below.w[0] * (1 / total.w[0]) - below.w[1] * (1 / total.w[1]));
 }
 
 /// The deals are examined at a few hundred cuts only. Between two cuts a random walk rises above its ends by
 /// 0.5826 of its standard deviation there (Siegmund's correction), less what single steps cannot show.
-double PValueByDeals(const Pool &pool, double observed)
+double PValueByDeals(const PooledSample &pool, double observed)
 {
    double variance = 0;
    for (const double weight : pool.weight)
@@ -103,8 +103,8 @@ double PValueByDeals(const Pool &pool, double observed)
    for (std::size_t c = 0; c + 1 < hidden.size(); ++c)
       hidden[c] = (hidden[c] + hidden[c + 1]) / 2;
 
-   const auto statistic = [&](const std::vector<Sums> &below) {
-      const Sums total = below.back();
+   const auto statistic = [&](const std::vector<WeightSums> &below) {
+      const WeightSums total = below.back();
       const double perScale = 1 / GapScale(total);
       double largest = 0;
       for (std::size_t c = 0; c < below.size(); ++c)
@@ -118,9 +118,9 @@ double PValueByDeals(const Pool &pool, double observed)
 
 TestResult KsTest(Values a, Values b, Values weightA, Values weightB)
 {
-   const Pool pool(a, b, weightA, weightB);
-   const Sums total = ObservedSums(pool, {pool.Size()}).back();
-   Sums below;
+   const PooledSample pool(a, b, weightA, weightB);
+   const WeightSums total = ObservedSums(pool, {pool.Size()}).back();
+   WeightSums below;
    double gap = 0;
    std::size_t longestTie = 0;
    for (std::size_t i = 0, tieBegin = 0; i < pool.Size(); ++i) {

@@ -13,10 +13,10 @@ namespace {
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 /// The held-out scores of every split, and their average for each event.
-class HeldOut {
+class HeldOutScores {
 public:
-   HeldOut(Values truth, Values weight, const Splits &splits, const std::vector<std::vector<double>> &scores,
-           const Merit &merit)
+   HeldOutScores(Values truth, Values weight, const Splits &splits, const std::vector<std::vector<double>> &scores,
+                 const Merit &merit)
       : fTruth(truth), fWeight(CheckedWeights(weight, splits.Events())), fMerit(merit), score(splits.Events())
    {
       CheckValues(truth, splits.Events(), "labels");
@@ -70,7 +70,7 @@ OutOfFold Summarise(Values truth, Values weight, const Splits &splits,
 {
    if (merit.IsSignificance())
       throw InputError(merit.Name(), " needs a cut that is chosen on other events. Use OutOfFoldCut.");
-   const HeldOut held(truth, weight, splits, testScores, merit);
+   const HeldOutScores held(truth, weight, splits, testScores, merit);
    OutOfFold result;
    result.score = held.score;
    result.fold = splits.Fold();
@@ -101,7 +101,7 @@ OutOfFold Summarise(Values truth, Values weight, const Splits &splits,
 Estimate SmoothMerit(Values truth, Values weight, const Splits &splits,
                      const std::vector<std::vector<double>> &testScores, const Merit &merit)
 {
-   const HeldOut held(truth, weight, splits, testScores, merit);
+   const HeldOutScores held(truth, weight, splits, testScores, merit);
    // The AUC is taken fold by fold, where the models' offsets cannot enter. A cut needs all the events it can get.
    double sum = 0, folds = 0;
    for (std::size_t index = 0; merit.IsAuc() && index < splits.Count(); ++index) {

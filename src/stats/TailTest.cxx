@@ -1,6 +1,6 @@
 #include "hepmargin/stats/TwoSample.h"
 
-#include "stats/LocalDealer.h"
+#include "stats/LocalBootstrap.h"
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +13,7 @@ constexpr double kSmallestTail = 4; // events
 constexpr double kTailRatio = 1.3;
 
 /// Cuts that leave 4, 5, 7, ... events on either side. One that falls among tied values moves to both of their ends.
-Indices TailCuts(const Pool &pool)
+Indices TailCuts(const PooledSample &pool)
 {
    const std::size_t size = pool.Size();
    Indices wanted{size / 2}, cuts{size};
@@ -36,7 +36,7 @@ Indices TailCuts(const Pool &pool)
 
 /// −2 ln λ for two binomial fractions being equal. Each sample counts as many trials as would give its fraction the
 /// variance that its weights give it; one more event of typical weight keeps that defined in an empty tail.
-double Deviance(const Sums &below, const Sums &total)
+double Deviance(const WeightSums &below, const WeightSums &total)
 {
    std::array<double, 2> fraction, trials;
    for (const int side : {0, 1}) {
@@ -57,7 +57,7 @@ double Deviance(const Sums &below, const Sums &total)
    return deviance;
 }
 
-double LargestSignificance(const std::vector<Sums> &below)
+double LargestSignificance(const std::vector<WeightSums> &below)
 {
    double largest = 0;
    for (std::size_t c = 0; c + 1 < below.size(); ++c)
@@ -69,12 +69,12 @@ double LargestSignificance(const std::vector<Sums> &below)
 
 TestResult TailTest(Values a, Values b, Values weightA, Values weightB)
 {
-   const Pool pool(a, b, weightA, weightB);
+   const PooledSample pool(a, b, weightA, weightB);
    const Indices cuts = TailCuts(pool);
    const double observed = LargestSignificance(ObservedSums(pool, cuts));
    if (!WeightsDiffer(pool))
       return {observed, RedealtPValue(pool, cuts, LargestSignificance, observed)};
-   LocalDealer dealer(pool, cuts);
+   LocalBootstrap dealer(pool, cuts);
    const Deal deal = [&](Random &random) -> auto & { return dealer.Deal(random); };
    return {observed, DealtPValue(pool, deal, LargestSignificance, observed)};
 }

@@ -62,18 +62,18 @@ double Minimise(const std::vector<Observation> &observations, Sigmoid &at, bool 
 
 } // namespace
 
-Sigmoid Calibrate(std::span<const HeldOut> events)
+Sigmoid Calibrate(std::span<const HeldOutDecision> events)
 {
    std::array<double, 2> sums{}, squares{};
    double mean = 0, variance = 0;
-   for (const HeldOut &event : events) {
+   for (const HeldOutDecision &event : events) {
       sums[event.positive] += event.weight;
       squares[event.positive] += event.weight * event.weight;
       mean += event.weight * event.decision;
    }
    const double total = sums[0] + sums[1];
    mean /= total;
-   for (const HeldOut &event : events)
+   for (const HeldOutDecision &event : events)
       variance += event.weight * std::pow(event.decision - mean, 2) / total;
    if (!(squares[0] > 0 && squares[1] > 0 && variance > 0))
       return {};
@@ -82,7 +82,7 @@ Sigmoid Calibrate(std::span<const HeldOut> events)
    // Platt's, just short of 0 and 1, so that separable classes do not ask for an infinite slope.
    const double size = total * total / (squares[0] + squares[1]);
    std::vector<Observation> observations;
-   for (const HeldOut &event : events) {
+   for (const HeldOutDecision &event : events) {
       const double doubt = 1 / (sums[event.positive] / total * size + 2);
       observations.push_back({event.decision, event.weight / total * size, event.positive ? 1 - doubt : doubt});
    }

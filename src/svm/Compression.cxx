@@ -1,7 +1,7 @@
 #include "hepmargin/core/Random.h"
 #include "hepmargin/svm/Training.h"
-#include "svm/BudgetSolver.h"
 #include "svm/MachineFit.h"
+#include "svm/solver/BudgetSolver.h"
 
 #include <cmath>
 
@@ -33,12 +33,13 @@ void AddBlends(ModelData &model)
 
 /// Fits a smaller machine to the decisions of a larger one at the given points. Away from those, where that says
 /// nothing, the larger one is the anchor.
-void Shrink(Machine &machine, const Embedding &embedding, const Table &features, std::size_t budget, Job &job)
+void Shrink(Machine &machine, const Embedding &embedding, const Table &features, std::size_t budget, Executor &executor)
 {
-   const std::vector<int> all = Indices(features.Rows());
-   Problem problem;
+   const std::vector<int> all = AllIndices(features.Rows());
+   DualProblem problem;
    problem.target.resize(all.size());
-   Points<double>(embedding, features, job).AddSums(machine.support, machine.coefficients, all, problem.target.data());
+   GramMatrix<double>(embedding, features, executor)
+      .AddSums(machine.support, machine.coefficients, all, problem.target.data());
    double cost = 0;
    for (const double coefficient : machine.coefficients)
       cost += 10 * std::abs(coefficient) / all.size();
@@ -46,7 +47,7 @@ void Shrink(Machine &machine, const Embedding &embedding, const Table &features,
    problem.high.assign(all.size(), cost);
    const auto [lowest, highest] = std::ranges::minmax(problem.target);
 
-   BudgetSolver solver(embedding, features, problem, budget, 0, job, problem.target);
+   BudgetSolver solver(embedding, features, problem, budget, 0, executor, problem.target);
    solver.Solve(1e-4 * (highest - lowest));
    machine.intercept += solver.Intercept();
    SetSupport(machine, solver.Coefficients());
@@ -63,10 +64,10 @@ Model Compress(const Model &model, std::size_t maxSupportVectors, unsigned threa
    AddBlends(data);
    const Table features = data.preprocessing.Apply(data.supportVectors);
    const Embedding embedding(data.kernel, data.preprocessing.Sources(), features);
-   Job job(threads, progress);
+   Executor executor(threads, progress);
    for (Machine &machine : data.machines)
       if (machine.support.size() > budget)
-         Shrink(machine, embedding, features, budget, job);
+         Shrink(machine, embedding, features, budget, executor);
    GatherSupport(data, Table(data.supportVectors), std::vector(data.supportClasses));
    return Model(std::move(data));
 }

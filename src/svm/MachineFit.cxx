@@ -1,10 +1,10 @@
 #include "svm/MachineFit.h"
 
 #include "hepmargin/core/Error.h"
-#include "svm/BudgetSolver.h"
 #include "svm/Calibration.h"
-#include "svm/Redaction.h"
-#include "svm/Solver.h"
+#include "svm/solver/BudgetSolver.h"
+#include "svm/solver/ExactSolver.h"
+#include "svm/solver/Redaction.h"
 
 #include <array>
 
@@ -59,7 +59,7 @@ Sigmoid CalibrateOnFolds(const MachineTask &task, const Folds &folds, const std:
                          const std::vector<double> &final)
 {
    const auto cost = [&](std::size_t i) { return task.problem.high[i] - task.problem.low[i]; };
-   std::vector<HeldOut> events;
+   std::vector<HeldOutDecision> events;
    for (std::size_t fold = 0; fold < folds.count; ++fold) {
       // With few free support vectors the intercept can jump between fits, so each fold is lined up with the last.
       double shift = 0, total = 0;
@@ -76,9 +76,9 @@ Sigmoid CalibrateOnFolds(const MachineTask &task, const Folds &folds, const std:
    std::array<double, 2> all{}, heldOut{};
    for (std::size_t i = 0; i < final.size(); ++i)
       all[task.problem.target[i] > 0] += cost(i);
-   for (const HeldOut &event : events)
+   for (const HeldOutDecision &event : events)
       heldOut[event.positive] += event.weight;
-   for (HeldOut &event : events)
+   for (HeldOutDecision &event : events)
       event.weight = event.weight / heldOut[event.positive] * (all[event.positive] / (all[0] + all[1]));
    return Calibrate(events);
 }
@@ -102,26 +102,26 @@ Machine Finish(const MachineTask &task, double tolerance, AnySolver &solver)
    return machine;
 }
 
-Machine FitExactly(const MachineTask &task, const Options &options, Job &job)
+Machine FitExactly(const MachineTask &task, const Options &options, Executor &executor)
 {
    const std::int64_t maxSteps = MaxSteps(options, task.features.rows);
-   Solver solver(task.embedding, task.features, task.problem, maxSteps, job);
+   ExactSolver solver(task.embedding, task.features, task.problem, maxSteps, executor);
    if (!task.start.empty())
       solver.Start(task.start);
    else if (options.redact)
-      StartByRedaction(task, maxSteps, job, solver);
+      StartByRedaction(task, maxSteps, executor, solver);
    return Finish(task, options.tolerance, solver);
 }
 
 } // namespace
 
-Machine FitMachine(const MachineTask &task, const Options &options, Job &job)
+Machine FitMachine(const MachineTask &task, const Options &options, Executor &executor)
 {
    // Up to some multiple of the budget, an exact fit costs less than a budgeted one, and may well be small enough.
    if (task.budget == 0 || task.features.rows <= 20 * task.budget)
-      if (Machine exact = FitExactly(task, options, job); task.budget == 0 || exact.support.size() <= task.budget)
+      if (Machine exact = FitExactly(task, options, executor); task.budget == 0 || exact.support.size() <= task.budget)
          return exact;
-   BudgetSolver solver(task.embedding, task.features, task.problem, task.budget, options.seed, job);
+   BudgetSolver solver(task.embedding, task.features, task.problem, task.budget, options.seed, executor);
    return Finish(task, options.tolerance, solver);
 }
 
@@ -151,7 +151,8 @@ std::vector<int> GatherSupport(ModelData &model, TableView events, std::span<con
       for (const int event : machine.support)
          place[event] = 0;
    const auto label = [&](int event) { return model.classes ? labels[event] : 0; };
-   std::ranges::copy_if(Indices(events.rows), std::back_inserter(used), [&](int event) { return place[event] == 0; });
+   std::ranges::copy_if(AllIndices(events.rows), std::back_inserter(used),
+                        [&](int event) { return place[event] == 0; });
    std::ranges::stable_sort(used, {}, label);
    model.supportVectors = SelectRows(events, used);
    model.supportClasses.clear();

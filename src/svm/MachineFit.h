@@ -2,9 +2,9 @@
 
 #include "hepmargin/svm/Model.h"
 #include "hepmargin/svm/Options.h"
-#include "svm/Dual.h"
-#include "svm/Embedding.h"
-#include "svm/Job.h"
+#include "svm/Executor.h"
+#include "svm/kernel/Embedding.h"
+#include "svm/solver/Dual.h"
 
 namespace HepMargin::Svm {
 
@@ -12,14 +12,14 @@ namespace HepMargin::Svm {
 struct MachineTask {
    const Embedding &embedding;
    TableView features;
-   Problem problem;
+   DualProblem problem;
    std::vector<int> ranks;    ///< for calibration, each event's place by class and value; none to go without
    std::vector<double> start; ///< coefficients to start from, if any
    std::size_t budget = 0;    ///< the most support vectors; 0 for no limit
 };
 
 /// The machine's `support` counts the task's events.
-Machine FitMachine(const MachineTask &task, const Options &options, Job &job);
+Machine FitMachine(const MachineTask &task, const Options &options, Executor &executor);
 
 /// Gives a machine the coefficients that are not 0, with their positions as its support.
 void SetSupport(Machine &machine, std::span<const double> coefficients);

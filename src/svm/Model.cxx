@@ -1,7 +1,7 @@
 #include "hepmargin/svm/Model.h"
 
 #include "hepmargin/core/Error.h"
-#include "svm/Points.h"
+#include "svm/kernel/GramMatrix.h"
 
 #include <algorithm>
 #include <array>
@@ -131,7 +131,8 @@ private:
    };
 
    Evaluator(const Table &features, ModelData &model)
-      : data(std::move(model)), fEmbedding(data.kernel, data.preprocessing.Sources(), features), fRows(Indices(kBlock))
+      : data(std::move(model)), fEmbedding(data.kernel, data.preprocessing.Sources(), features),
+        fRows(AllIndices(kBlock))
    {
       double points = features.Rows();
       for (const Machine &machine : data.machines)
@@ -254,10 +255,11 @@ Table Model::Decision(TableView events, unsigned threads, const ProgressCallback
 {
    fEvaluator->CheckWidth(events.columns);
    Table decisions(events.rows, Data().machines.size());
-   Job(threads, progress).ForRanges(events.rows, fEvaluator->CostPerEvent(), [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; i += kBlock)
-         fEvaluator->Decide({events[i].data(), std::min(kBlock, end - i), events.columns}, i, decisions[i].data());
-   });
+   Executor(threads, progress)
+      .ForRanges(events.rows, fEvaluator->CostPerEvent(), [&](std::size_t begin, std::size_t end) {
+         for (std::size_t i = begin; i < end; i += kBlock)
+            fEvaluator->Decide({events[i].data(), std::min(kBlock, end - i), events.columns}, i, decisions[i].data());
+      });
    return decisions;
 }
 

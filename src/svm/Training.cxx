@@ -2,7 +2,7 @@
 
 #include "hepmargin/core/Error.h"
 #include "svm/MachineFit.h"
-#include "svm/Points.h"
+#include "svm/kernel/GramMatrix.h"
 
 #include <algorithm>
 
@@ -13,11 +13,11 @@ namespace {
 /// Trains the machines of one model, and gathers their support vectors.
 class Trainer {
 public:
-   Trainer(const Prepared &prepared, const Options &options, const Control &control)
+   Trainer(const PreparedSample &prepared, const Options &options, const Control &control)
       : fPrepared(prepared), fOptions(options), fControl(control),
         fKernel(options.MakeKernel(prepared.sample.variables)),
         fEmbedding(fKernel, prepared.preprocessing.Sources(), prepared.features),
-        fJob(options.threads, control.progress)
+        fExecutor(options.threads, control.progress)
    {
    }
 
@@ -25,7 +25,7 @@ public:
    {
       std::vector<int> rows;
       MachineTask task{fEmbedding, {}, {}, {}, {}};
-      for (const int row : Indices(fPrepared.labels.size())) {
+      for (const int row : AllIndices(fPrepared.labels.size())) {
          const int label = fPrepared.labels[row];
          if (label != negative && label != positive)
             continue;
@@ -42,7 +42,7 @@ public:
    void Regress(std::size_t target)
    {
       const Scaling &scaling = fPrepared.targetScalings[target];
-      const std::vector<int> rows = Indices(fPrepared.labels.size());
+      const std::vector<int> rows = AllIndices(fPrepared.labels.size());
       MachineTask task{fEmbedding, {}, {}, {}, {}};
       task.problem.epsilon = fOptions.epsilon ? *fOptions.epsilon * scaling.factor : fOptions.scale ? 0.01 : 0.1;
       for (const int row : rows) {
@@ -83,7 +83,7 @@ private:
          for (const int row : rows)
             task.start.push_back(fControl.warmStart->at(fMachines.size()).at(fPrepared.EventOf(row)) * Cost(row));
 
-      const Machine fitted = FitMachine(task, fOptions, fJob);
+      const Machine fitted = FitMachine(task, fOptions, fExecutor);
 
       // Equal events were fitted as one. Each gets its share, and so stays within its own cost, unless
       // support vectors are scarce.
@@ -102,19 +102,19 @@ private:
       return machine;
    }
 
-   const Prepared &fPrepared;
+   const PreparedSample &fPrepared;
    const Options &fOptions;
    const Control &fControl;
    Kernel fKernel;
    Embedding fEmbedding;
-   Job fJob;
+   Executor fExecutor;
    std::vector<Machine> fMachines; ///< until Finish, their `support` counts the sample's events
    WarmStart fSolutions;
 };
 
 } // namespace
 
-Fit Train(const Prepared &prepared, const Options &options, const Control &control)
+Fit Train(const PreparedSample &prepared, const Options &options, const Control &control)
 {
    Trainer trainer(prepared, options, control);
    const int classes = prepared.sample.classes.size();

@@ -33,13 +33,6 @@ double GridValue(const Parameter &parameter, unsigned step)
 
 } // namespace
 
-bool IsGrid(const std::string &method)
-{
-   if (!EqualIgnoringCase(method, "Grid") && !EqualIgnoringCase(method, "Minuit"))
-      throw InputError("The search method '", method, "' is unknown. Give minuit or grid.");
-   return EqualIgnoringCase(method, "Grid");
-}
-
 Search::Search(std::vector<Parameter> space, Objective objective, bool higherIsBetter)
    : fSpace(std::move(space)), fObjective(std::move(objective)), fSign(higherIsBetter ? -1 : 1)
 {
@@ -57,6 +50,16 @@ Search::Search(std::vector<Parameter> space, Objective objective, bool higherIsB
       if (scale == Scale::kWhole)
          parameter.start = std::round(parameter.start);
    }
+}
+
+void Search::Run(const std::string &method, const Minimiser &minimiser)
+{
+   if (EqualIgnoringCase(method, "Grid"))
+      Grid();
+   else if (EqualIgnoringCase(method, "Minuit"))
+      Minimise(minimiser);
+   else
+      throw InputError("The search method '", method, "' is unknown. Give minuit or grid.");
 }
 
 double Search::Loss(const std::vector<double> &values)

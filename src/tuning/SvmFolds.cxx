@@ -139,7 +139,7 @@ Stats::Estimate SvmFolds::Evaluate(const std::function<Svm::Options(std::size_t)
 
 std::vector<double> SvmFolds::Variances() const
 {
-   const Svm::Prepared &prepared = fFolds[0].prepared;
+   const Svm::PreparedSample &prepared = fFolds[0].prepared;
    const double total = std::reduce(prepared.costs.begin(), prepared.costs.end());
    std::vector<double> variances(prepared.sample.events.columns);
    for (std::size_t k = 0; k < prepared.features.Columns(); ++k) {

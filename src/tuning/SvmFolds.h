@@ -30,7 +30,7 @@ private:
    struct Fold {
       std::vector<double> weights; ///< 0 for the held-out events
       Table heldOut;
-      Svm::Prepared prepared;
+      Svm::PreparedSample prepared;
       Svm::WarmStart start;
       std::optional<Svm::Model> last, best;
    };

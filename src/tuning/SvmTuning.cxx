@@ -83,16 +83,13 @@ private:
             return merit;
          },
          higher);
-      if (IsGrid(fOptions.tuner))
-         search.Grid();
-      else
-         search.Minimise(fControl.minimiser);
+      search.Run(fOptions.tuner, fControl.minimiser);
 
       const double gain = fResult.history.empty()
                              ? INFINITY
                              : (higher ? 1 : -1) * (search.Best().merit - fResult.history[fResult.best].merit);
       if (gain > 0) {
-         fResult.best = fResult.history.size() + (&search.Best() - search.History().data());
+         fResult.best = fResult.history.size() + search.BestIndex();
          std::vector<double> summed(fRelevance[0].size());
          for (const auto &ofFold : fRelevance)
             std::ranges::transform(summed, ofFold, summed.begin(), std::plus());

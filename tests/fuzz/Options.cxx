@@ -4,7 +4,7 @@
 #include "hepmargin/core/Error.h"
 #include "hepmargin/stats/Merit.h"
 #include "hepmargin/tuning/SvmSpace.h"
-#include "tmva/CrossValidationOptions.cxx" // free of ROOT, but not part of the core
+#include "tmva/crossvalidation/CrossValidationOptions.cxx" // free of ROOT, but not part of the core
 
 #include <sstream>
 

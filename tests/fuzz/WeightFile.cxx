@@ -4,7 +4,7 @@
 
 #include "Mutator.h"
 #include "hepmargin/core/Error.h"
-#include "hepmargin/svm/Standalone.h"
+#include "hepmargin/svm/files/Standalone.h"
 
 #include <cmath>
 

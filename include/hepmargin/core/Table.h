@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -39,6 +40,14 @@ private:
    std::size_t fColumns = 0;
    std::vector<double> fData;
 };
+
+/// 0, 1, ..., count − 1.
+inline std::vector<int> AllIndices(std::size_t count)
+{
+   std::vector<int> indices(count);
+   std::iota(indices.begin(), indices.end(), 0);
+   return indices;
+}
 
 /// The values at these positions. Empty values, such as weights that were not given, stay empty.
 template <class Values, class Positions>

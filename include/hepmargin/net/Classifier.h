@@ -54,7 +54,7 @@ enum class Output {
 Output ParseOutput(std::string_view name);
 const char *Name(Output output);
 
-struct Model;
+struct Network;
 
 /// A trained classifier of points as bounded from below. It is immutable and takes no lock, so one serves all threads,
 /// and copies share the weights. A thread's first call allocates its working memory, and later ones allocate nothing.
@@ -114,7 +114,7 @@ private:
    void Scale(Point point, float *unit) const;
 
    friend struct ClassifierReader;
-   std::shared_ptr<const Model> fModel;
+   std::shared_ptr<const Network> fNetwork;
    std::vector<std::string> fVariables;
    std::vector<std::size_t> fColumns; ///< for each coupling, its place among the variables
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hepmargin/stats/Sample.h"
+#include "hepmargin/stats/Values.h"
 
 #include <cstdint>
 

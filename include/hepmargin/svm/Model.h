@@ -1,10 +1,10 @@
 #pragma once
 
 #include "hepmargin/core/Table.h"
-#include "hepmargin/svm/Kernel.h"
-#include "hepmargin/svm/Preprocessing.h"
 #include "hepmargin/svm/Status.h"
-#include "hepmargin/svm/Transformation.h"
+#include "hepmargin/svm/kernel/Kernel.h"
+#include "hepmargin/svm/sample/Preprocessing.h"
+#include "hepmargin/svm/sample/Transformation.h"
 
 #include <memory>
 #include <span>

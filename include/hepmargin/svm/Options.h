@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hepmargin/svm/Kernel.h"
+#include "hepmargin/svm/kernel/Kernel.h"
 
 #include <cstdint>
 #include <functional>

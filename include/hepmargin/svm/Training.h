@@ -2,7 +2,7 @@
 
 #include "hepmargin/svm/Model.h"
 #include "hepmargin/svm/Options.h"
-#include "hepmargin/svm/Sample.h"
+#include "hepmargin/svm/sample/Sample.h"
 
 #include <string>
 #include <vector>
@@ -27,7 +27,7 @@ struct Fit {
 };
 
 /// Trains with the options as they stand: `tune` is for the caller to act on. See model.FitStatus() for how it ended.
-Fit Train(const Prepared &prepared, const Options &options, const Control &control = {});
+Fit Train(const PreparedSample &prepared, const Options &options, const Control &control = {});
 Fit Train(const Sample &sample, const Options &options, const Control &control = {});
 
 /// A model with at most this many support vectors that follows the given one as closely as it can.

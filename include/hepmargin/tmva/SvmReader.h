@@ -2,7 +2,7 @@
 
 #include "hepmargin/core/Error.h"
 #include "hepmargin/svm/Model.h"
-#include "hepmargin/tmva/CheckWeightFile.h"
+#include "hepmargin/tmva/plugin/CheckWeightFile.h"
 
 #include <ROOT/RDataFrame.hxx>
 #include <ROOT/RVec.hxx>

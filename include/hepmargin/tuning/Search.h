@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hepmargin/stats/Sample.h"
+#include "hepmargin/stats/Values.h"
 
 #include <functional>
 #include <string>
@@ -48,6 +48,9 @@ public:
 
    Search(std::vector<Parameter> space, Objective objective, bool higherIsBetter);
 
+   /// Grid or Minimise, as `method` is "Grid" or "Minuit". Letter case is free.
+   void Run(const std::string &method, const Minimiser &minimiser);
+
    /// Tries every combination of each parameter's steps. Successive points are neighbours.
    void Grid();
 
@@ -57,6 +60,7 @@ public:
    const std::vector<Parameter> &Space() const { return fSpace; }
    const std::vector<Trial> &History() const { return fHistory; }
    const Trial &Best() const { return fHistory.at(fBest); }
+   std::size_t BestIndex() const { return fBest; }
 
 private:
    /// The figure, signed so that lower is better.
@@ -73,8 +77,5 @@ private:
    std::size_t fBest = 0;
    double fResolution = 0; ///< the error of the best figure
 };
-
-/// Whether `method` is "Grid", as opposed to "Minuit". Letter case is free, and anything else is an error.
-bool IsGrid(const std::string &method);
 
 } // namespace HepMargin::Tuning

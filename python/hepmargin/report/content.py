@@ -9,10 +9,11 @@ import numpy as np
 
 import hepmargin
 from hepmargin import stats
+from hepmargin._core import stats as core
 from hepmargin.errors import InputError
 from hepmargin.report.bins import bin_edges
 from hepmargin.runtime.json_types import Json, plain
-from hepmargin.stats.columns import Floats, Integers, core
+from hepmargin.stats.columns import Floats, Integers
 from hepmargin.validation import Jackknife, Trial
 
 FORMAT_VERSION = 1

@@ -1,6 +1,5 @@
 """Turns what users pass into the plain columns that the C++ core takes."""
 
-import importlib
 import operator
 from typing import Any
 
@@ -8,8 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hepmargin.errors import InputError
-
-core: Any = importlib.import_module("hepmargin._core").stats
 
 type Floats = NDArray[np.float64]
 type Integers = NDArray[np.int64]

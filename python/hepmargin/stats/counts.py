@@ -6,8 +6,9 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hepmargin._core import stats as core
 from hepmargin.errors import InputError
-from hepmargin.stats.columns import Floats, column, core, encode, floats, one_dimensional, weight_column
+from hepmargin.stats.columns import Floats, column, encode, floats, one_dimensional, weight_column
 from hepmargin.stats.results import TestResult
 
 
@@ -47,7 +48,7 @@ def histogram(values: ArrayLike, edges: ArrayLike, weights: ArrayLike | None = N
     return Counts(found.sumw, found.sumw2)
 
 
-def _counts(given: ArrayLike | Binned) -> Any:
+def _counts(given: ArrayLike | Binned) -> core.Counts:
     source: Any = given
     binned = callable(getattr(source, "variances", None))
     sumw = floats(source.values() if binned else source, "counts")

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hepmargin.stats.columns import Floats, column, core, count, floats, fold_column, signal_column, weight_column
+from hepmargin._core import stats as core
+from hepmargin.stats.columns import Floats, column, count, floats, fold_column, signal_column, weight_column
 from hepmargin.stats.results import Comparison, Estimate, Selection
 
 

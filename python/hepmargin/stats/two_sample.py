@@ -2,7 +2,8 @@
 
 from numpy.typing import ArrayLike
 
-from hepmargin.stats.columns import Floats, column, core, signal_column, weight_column
+from hepmargin._core import stats as core
+from hepmargin.stats.columns import Floats, column, signal_column, weight_column
 from hepmargin.stats.results import TestResult, Verdict
 
 

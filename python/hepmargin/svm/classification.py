@@ -102,7 +102,7 @@ class SVC(ClassifierMixin, KernelMachine):
         self._adopt(core.WeightFile(self._train(sample), self._options(), sample.classes, [], labels))
         return self
 
-    def _adopt(self, file: Any) -> None:
+    def _adopt(self, file: core.WeightFile) -> None:
         super()._adopt(file)
         count, of_vector = len(file.classes), file.model.support_classes
         self.n_support_ = np.bincount(of_vector, minlength=count).astype(np.int32)
@@ -116,7 +116,7 @@ class SVC(ClassifierMixin, KernelMachine):
             self.dual_coef_[rows, machine.support] = sign * machine.coefficients
 
     @classmethod
-    def _from_file(cls, file: Any) -> Self:
+    def _from_file(cls, file: core.WeightFile) -> Self:
         estimator = super()._from_file(file)
         estimator.class_weight = "balanced" if file.options["Balance"] == "True" else None
         try:

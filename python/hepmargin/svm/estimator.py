@@ -75,7 +75,7 @@ class KernelMachine(BaseEstimator):
     gamma: float | ArrayLike | None
     n_jobs: int | None
     verbose: bool | None
-    _file: Any
+    _file: core.WeightFile
 
     def _balances(self) -> bool:
         raise NotImplementedError
@@ -126,7 +126,7 @@ class KernelMachine(BaseEstimator):
     def _variables(self) -> list[str]:
         return list(getattr(self, "feature_names_in_", [f"x{k}" for k in range(self.n_features_in_)]))
 
-    def _train(self, sample: CoreSample) -> Any:
+    def _train(self, sample: CoreSample) -> core.Model:
         with solver_progress("Training", self.verbose) as progress:
             fit = core.train(*sample, self._options(), progress)
         self.notes_: list[str] = fit.notes
@@ -137,7 +137,7 @@ class KernelMachine(BaseEstimator):
             warnings.warn(fit.model.status.describe_unconverged(), ConvergenceWarning, stacklevel=3)
         return fit.model
 
-    def _adopt(self, file: Any) -> None:
+    def _adopt(self, file: core.WeightFile) -> None:
         """Take a weight file's model, and set the fitted attributes from it."""
         self._file = file
         self.support_vectors_: Floats = file.model.support_vectors
@@ -145,7 +145,7 @@ class KernelMachine(BaseEstimator):
         self.n_iter_: int = max(file.model.status.steps, 1)
 
     @classmethod
-    def _from_file(cls, file: Any) -> Self:
+    def _from_file(cls, file: core.WeightFile) -> Self:
         options = file.options
         estimator = cls()
         for name, (option, kind) in _PLAIN_OPTIONS.items():
@@ -191,7 +191,7 @@ class KernelMachine(BaseEstimator):
         smaller._adopt(self._file.with_model(model))
         return smaller
 
-    def _named_file(self, variables: Sequence[str] | None) -> Any:
+    def _named_file(self, variables: Sequence[str] | None) -> core.WeightFile:
         check_is_fitted(self)
         if variables is None:
             return self._file
@@ -232,6 +232,6 @@ class KernelMachine(BaseEstimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         if "_file" in state:
-            xml, frame = self._file
+            xml, frame = state["_file"]
             file = core.WeightFile.parse(xml)
             self._file = core.WeightFile(file.model, file.options, file.classes, file.targets, file.labels, frame)

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
+from hepmargin._core import Status
 from hepmargin.runtime.progress import progress_line
 
 
 @contextmanager
-def solver_progress(activity: str, verbose: bool | None) -> Iterator[Callable[[Any], None]]:
+def solver_progress(activity: str, verbose: bool | None) -> Iterator[Callable[[Status], None]]:
     """Yield the function that the core calls ten times a second. Python handles a pending Ctrl-C on entering it."""
     with progress_line(activity, verbose) as show:
         yield lambda status: show(f"{status.steps:,} steps, gap {status.gap:.2g}" if status.steps else "")

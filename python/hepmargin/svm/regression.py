@@ -69,7 +69,7 @@ class SVR(RegressorMixin, KernelMachine):
         self._adopt(core.WeightFile(self._train(sample), self._options(), [], names))
         return self
 
-    def _adopt(self, file: Any) -> None:
+    def _adopt(self, file: core.WeightFile) -> None:
         super()._adopt(file)
         machines = file.model.machines
         self._flat = getattr(self, "_flat", len(machines) == 1)
@@ -80,7 +80,7 @@ class SVR(RegressorMixin, KernelMachine):
             row[machine.support] = machine.coefficients
 
     @classmethod
-    def _from_file(cls, file: Any) -> Self:
+    def _from_file(cls, file: core.WeightFile) -> Self:
         return super()._from_file(file).set_params(balance=file.options["Balance"] == "True")
 
     def predict(self, X: Any) -> Floats:

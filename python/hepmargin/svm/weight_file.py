@@ -2,13 +2,12 @@
 
 import os
 import warnings
-from typing import Any
 
 import hepmargin._core as core
 from hepmargin.runtime.files import PathName
 
 
-def read_weight_file(path: PathName) -> Any:
+def read_weight_file(path: PathName) -> core.WeightFile:
     file = core.WeightFile.read(os.fspath(path))
     for warning in file.warnings:
         warnings.warn(f"{path}: {warning}", UserWarning, stacklevel=3)

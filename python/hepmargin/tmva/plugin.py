@@ -49,9 +49,7 @@ def _set_up(root: Any) -> bool:
 def _load_library(root: Any) -> None:
     """Looks where pip put this package, then on ROOT's library path, then in Python's prefix."""
     folders = [
-        *(
-            prefix / "lib" for prefix in Path(__file__).parents[5:6]
-        ),  # in PREFIX/lib/python3.X/site-packages
+        *(prefix / "lib" for prefix in Path(__file__).parents[5:6]),  # in PREFIX/lib/python3.X/site-packages
         *map(Path, str(root.gSystem.GetDynamicPath()).split(os.pathsep)),
         Path(sys.prefix, "lib"),
     ]

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from sklearn.utils import _safe_indexing
 
 from hepmargin import stats
+from hepmargin._core import stats as core
 from hepmargin.errors import InputError
 from hepmargin.runtime.cluster import Client, connected
-from hepmargin.stats.columns import Floats, Integers, core, id_column
+from hepmargin.stats.columns import Floats, Integers, id_column
 from hepmargin.validation.folds import Folds, LeavePOut, make_splits
 from hepmargin.validation.task import Task, as_table, score_events
 

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hepmargin._core import stats as core
 from hepmargin.errors import InputError
-from hepmargin.stats.columns import Floats, Ids, core, count, fold_column
+from hepmargin.stats.columns import Floats, Ids, count, fold_column
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def _partition(splitter: Any, classes: Floats, ids: Ids) -> NDArray[np.int64]:
     return fold
 
 
-def make_splits(folds: Folds, classes: Floats, seed: int, ids: Ids, *, inner: bool = False) -> Any:
+def make_splits(folds: Folds, classes: Floats, seed: int, ids: Ids, *, inner: bool = False) -> core.Splits:
     """`inner` deals ids in another way than an enclosing cross-validation does, which would leave a fold empty."""
     seed = count(seed, "seed", bits=64)
     if isinstance(folds, HoldOut):

@@ -1,6 +1,7 @@
 """Tuning by cross-validation."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
@@ -10,13 +11,15 @@ import numpy as np
 from iminuit import Minuit
 from numpy.typing import ArrayLike
 
+from hepmargin._core import stats as core
+from hepmargin._core import tuning as tuning_core
 from hepmargin.runtime.cluster import Client, Workers, connected
-from hepmargin.stats.columns import core, count
+from hepmargin.stats.columns import count
 from hepmargin.svm.estimator import KernelMachine
 from hepmargin.validation.folds import Folds, make_splits
 from hepmargin.validation.records import Trial
 from hepmargin.validation.space import Range, Space, as_range, usual_space
-from hepmargin.validation.svm_search import search_svm, tuning_core
+from hepmargin.validation.svm_search import search_svm
 from hepmargin.validation.task import Fit, Task, check_params, with_params
 
 
@@ -34,7 +37,7 @@ class Tuning:
     best: int  # the place in the history of the trial that was chosen
 
 
-def _migrad(job: Any) -> None:
+def _migrad(job: tuning_core.Minimisation) -> None:
     minuit = Minuit(lambda units: job(units.tolist()), np.zeros(job.variables))
     minuit.errordef, minuit.strategy, minuit.errors = 1, 0, 1
     minuit.precision, minuit.tol = job.precision, job.tolerance
@@ -44,8 +47,8 @@ def _migrad(job: Any) -> None:
 def _search_any(
     estimator: Any,
     task: Task,
-    splits: Any,
-    merit: Any,
+    splits: core.Splits,
+    merit: core.Merit,
     method: str,
     space: dict[str, Range],
     n_jobs: int | None,
@@ -67,9 +70,9 @@ def _search_any(
         fits = task.run([with_params(estimator, named(values)) for values in trials], splits, None, n_jobs, workers)
         known.update(zip(map(tuple, trials), map(measured, fits), strict=True))
 
-    def objective(values: list[float]) -> tuple[float, float]:
+    def objective(values: Sequence[float]) -> tuple[float, float]:
         if tuple(values) not in known:
-            measure([values])
+            measure([list(values)])
         return known[tuple(values)]
 
     parameters = []

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hepmargin._core import stats as core
 from hepmargin.errors import InputError
 from hepmargin.runtime.cluster import Client, connected
-from hepmargin.stats.columns import Floats, core, count
+from hepmargin.stats.columns import Floats, count
 from hepmargin.validation.records import Jackknife
 from hepmargin.validation.task import Fit, Task, with_params
 

@@ -1,17 +1,17 @@
 """Hands the tuning of hepmargin's own SVMs to the C++ core, which prepares each fold once and starts warm."""
 
-import importlib
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
+from hepmargin._core import stats as core
+from hepmargin._core import tuning as tuning_core
+from hepmargin.svm.estimator import CoreSample
 from hepmargin.svm.progress import solver_progress
 from hepmargin.validation.space import Range
 from hepmargin.validation.task import Task
-
-tuning_core: Any = importlib.import_module("hepmargin._core").tuning
 
 _OPTIONS = {"C": "C", "gamma": "Gamma", "degree": "Order", "coef0": "Theta", "epsilon": "Epsilon"}
 _PARAMS = {option: name for name, option in _OPTIONS.items()}
@@ -34,11 +34,11 @@ def _tune_option(space: dict[str, Range] | None, kernel: str) -> str | None:
 def search_svm(
     estimator: Any,
     task: Task,
-    splits: Any,
+    splits: core.Splits,
     merit: str,
     method: str,
     space: dict[str, Range] | None,
-    minimiser: Callable[[Any], None],
+    minimiser: Callable[[tuning_core.Minimisation], None],
 ) -> tuple[dict[str, Any], list[tuple[dict[str, float], float]], int] | None:
     """The best parameters, the trials and the place of the best. None if the space is beyond the core."""
     probe = clone(estimator)
@@ -47,7 +47,7 @@ def search_svm(
         return None
     if "GammaList" in tune:  # beside a list of widths, an estimator's RBF factor has the default width
         options.pop("gamma", None)
-    sample = probe._sample(task.X, task.y, task.weights if len(task.weights) else None)
+    sample: CoreSample = probe._sample(task.X, task.y, task.weights if len(task.weights) else None)
     options |= {"Tune": tune, "Tuner": method, "FigureOfMerit": merit}
     merit_weights = task.weights if len(task.weights) else np.ones(len(task.y))
     with solver_progress("Tuning", probe.verbose) as progress:

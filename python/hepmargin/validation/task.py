@@ -14,9 +14,10 @@ from sklearn.base import clone, is_regressor
 from sklearn.utils import _safe_indexing
 from sklearn.utils.parallel import Parallel, delayed
 
+from hepmargin._core import stats as core
 from hepmargin.errors import InputError
 from hepmargin.runtime.cluster import Workers
-from hepmargin.stats.columns import Floats, column, core, encode, id_column, one_dimensional, weight_column
+from hepmargin.stats.columns import Floats, column, encode, id_column, one_dimensional, weight_column
 from hepmargin.svm.columns import named_columns
 
 type Rows = NDArray[np.uint64]
@@ -107,7 +108,7 @@ class Task:
                 message = f"{type(estimator).__name__} takes no weights: they count in the figures, but not in the fit."
                 warnings.warn(message, stacklevel=3)
 
-    def merit(self, name: str | None = None) -> Any:
+    def merit(self, name: str | None = None) -> core.Merit:
         merit = core.Merit(str(name or ("RMSE" if self.regression else "AUC")))
         if merit.is_regression != self.regression:
             kind = "regressor. Give RMSE." if self.regression else "classifier. Give AUC or AMS."
@@ -127,7 +128,7 @@ class Task:
     def run(
         self,
         estimators: Sequence[Any],
-        splits: Any,
+        splits: core.Splits,
         also: Callable[[int], Rows] | None,
         n_jobs: int | None,
         workers: Workers,

@@ -7,10 +7,10 @@ import sys
 from dataclasses import replace
 from functools import cache
 
-import hepmargin._core as core
 import numpy as np
 import pytest
 
+import hepmargin._core as core
 from bfb.closed_forms import two_doublets, uniform
 from bfb.reference import measures, members, random_classifier
 from hepmargin import bfb

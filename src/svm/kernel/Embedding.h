@@ -1,0 +1,66 @@
+#pragma once
+
+#include "hepmargin/core/Table.h"
+#include "hepmargin/svm/kernel/Kernel.h"
+
+#include <span>
+#include <vector>
+
+namespace HepMargin::Svm {
+
+/// A kernel in the form that is evaluated. Features become a point: a row of slices, each as long as the features.
+/// The first slice, if any term needs it, holds them unchanged. Every Gaussian has a slice of its own, stretched by its
+/// widths, so that a term is  2^(−|u − v|²) × (x·y)^linear × (x·y + theta)^polynomial.
+class Embedding {
+public:
+   struct Term {
+      int gaussian = -1; ///< where the term's slice starts in a point, or −1
+      int linear = 0;
+      int polynomial = 0;
+   };
+
+   /// `sources` names the variable behind each feature. The Gaussian slices are centred on `typical` features, which
+   /// changes no kernel value, but keeps single precision safe from a common offset.
+   Embedding(const Kernel &kernel, std::span<const int> sources, TableView typical);
+
+   /// The kernel x·y, which makes the kernel routines a matrix product.
+   static Embedding DotProduct(std::size_t features);
+
+   std::size_t Features() const { return fCentre.size(); }
+   std::size_t Width() const { return fDotWidth + fStretch.size(); }
+   const std::vector<Term> &Terms() const { return fTerms; }
+   double Theta() const { return fTheta; }
+   bool HasDot() const { return fDotWidth > 0; }
+   bool IsLinear() const;
+
+   template <class T>
+   void Embed(std::span<const double> features, T *point) const
+   {
+      for (std::size_t k = 0; k < fDotWidth; ++k)
+         *point++ = static_cast<T>(features[k]);
+      for (std::size_t start = 0; start < fStretch.size(); start += Features())
+         for (std::size_t k = 0; k < Features(); ++k)
+            *point++ = static_cast<T>((features[k] - fCentre[k]) * fStretch[start + k]);
+   }
+
+   template <class T>
+   std::vector<T> Embed(TableView features) const
+   {
+      std::vector<T> points(features.rows * Width());
+      for (std::size_t i = 0; i < features.rows; ++i)
+         Embed(features[i], &points[i * Width()]);
+      return points;
+   }
+
+   /// A bound on the kernel: |K(x, y)| ≤ Norm(x) Norm(y).
+   double Norm(std::span<const double> features) const;
+
+private:
+   std::vector<Term> fTerms;
+   double fTheta;
+   std::size_t fDotWidth = 0;
+   std::vector<double> fCentre;
+   std::vector<double> fStretch;
+};
+
+} // namespace HepMargin::Svm

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/Simd.h"
+#include "svm/kernel/Embedding.h"
+
+#include <span>
+
+namespace HepMargin::Svm {
+
+/// Weighted points, laid out so that one vector instruction meets many of them. Every kernel value, in training and
+/// in application, is computed here. T is float or double. No kernel value is cached: computing one costs less than
+/// fetching it from memory.
+template <class T>
+class Panel {
+public:
+   /// Points are stored in groups of this many: [group][column][point], with the weights as the last column.
+   static constexpr std::size_t kGroup = 64;
+
+   /// Takes the points `chosen` from the rows `points`. With `weights`, it serves AddSums; without, FillMatrix.
+   void Assign(const Embedding &embedding, const T *points, std::span<const int> chosen,
+               std::span<const double> weights = {});
+
+   std::size_t Size() const { return fSize; }
+   const T *Data() const { return fData.data(); }
+
+   /// sums[n] += Σ_j weight_j K(point_j, queries[rows[n]]). A row's sum does not depend on the others.
+   void AddSums(const Embedding &embedding, const T *queries, std::span<const int> rows, double *sums) const;
+
+   /// matrix[n × stride + j] = K(point_j, queries[rows[n]]). Rows are padded: stride is a multiple of kGroup.
+   void FillMatrix(const Embedding &embedding, const T *queries, std::span<const int> rows, T *matrix,
+                   std::size_t stride) const;
+
+private:
+   std::size_t fSize = 0;
+   AlignedVector<T> fData;
+};
+
+} // namespace HepMargin::Svm

@@ -1,0 +1,181 @@
+#include "hepmargin/svm/sample/Preprocessing.h"
+
+#include "hepmargin/core/Sorting.h"
+#include "hepmargin/core/Threads.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace HepMargin::Svm {
+
+namespace {
+
+/// How far a missing value lies from the measured ones, in standard deviations.
+constexpr double kFlagDistance = 2;
+
+/// Mean absolute deviation over standard deviation is 0.80 for a Gaussian and 0.74 for an exponential. Below this
+/// limit the tails set the standard deviation, and dividing by it would squeeze the bulk of the events together.
+constexpr double kLongTails = 0.72;
+
+/// Starting threads pays from about this many values.
+constexpr std::size_t kValuesForThreads = 40'000;
+
+struct Measured {
+   double value;
+   double weight;
+};
+
+struct Moments {
+   double mean = 0;
+   double deviation = 0;
+   double absoluteDeviation = 0;
+};
+
+Moments MomentsOf(const std::vector<Measured> &column)
+{
+   // Sums run relative to the range, so that no offset or unit can overflow them or cancel in them.
+   const auto [low, high] = std::ranges::minmax(column, {}, &Measured::value);
+   const double range = high.value - low.value;
+   if (range == 0)
+      return {low.value};
+   double total = 0, sum = 0, squares = 0, absolutes = 0;
+   for (const auto [value, weight] : column) {
+      total += weight;
+      sum += weight * ((value - low.value) / range);
+   }
+   const double mean = sum / total;
+   for (const auto [value, weight] : column) {
+      const double distance = (value - low.value) / range - mean;
+      squares += weight * distance * distance;
+      absolutes += weight * std::abs(distance);
+   }
+   return {low.value + range * mean, range * std::sqrt(squares / total), range * absolutes / total};
+}
+
+std::vector<Measured> Sorted(const std::vector<Measured> &column)
+{
+   std::vector<double> values(column.size());
+   std::ranges::transform(column, values.begin(), &Measured::value);
+   return Select(column, SortedOrder(values));
+}
+
+double Quantile(const std::vector<Measured> &sorted, double share)
+{
+   double left = 0;
+   for (const Measured &entry : sorted)
+      left += share * entry.weight;
+   for (const auto [value, weight] : sorted)
+      if ((left -= weight) <= 0)
+         return value;
+   return sorted.back().value;
+}
+
+/// Places asinh's linear zone: on the bulk, or at the edge of a one-sided spectrum, which then becomes a logarithm.
+void PlaceCompression(std::vector<Measured> column, Scaling &scaling)
+{
+   column = Sorted(column);
+   const double median = Quantile(column, 0.5);
+   const double below = median - Quantile(column, 0.25), above = Quantile(column, 0.75) - median;
+   if (std::max(above, below) > 2.5 * std::min(above, below)) {
+      scaling.pivot = Quantile(column, above > below ? 0.01 : 0.99);
+      scaling.width = std::abs(Quantile(column, above > below ? 0.1 : 0.9) - scaling.pivot);
+      if (scaling.width > 0)
+         return;
+   }
+   std::erase_if(column, [&](const Measured &entry) { return entry.value == median; });
+   for (Measured &entry : column)
+      entry.value = std::abs(entry.value - median);
+   column = Sorted(column);
+   scaling.pivot = median;
+   scaling.width = 1.5 * Quantile(column, 0.5);
+}
+
+Scaling LearnScaling(std::vector<Measured> &column, bool someMissing, bool scale)
+{
+   Scaling scaling;
+   if (column.empty()) {
+      scaling.factor = 0;
+      return scaling;
+   }
+   Moments moments = MomentsOf(column);
+   if (!scale) {
+      scaling.fill = moments.mean;
+      scaling.flag = someMissing ? kFlagDistance * (moments.deviation > 0 ? moments.deviation : 1) : 0;
+      return scaling;
+   }
+   if (moments.absoluteDeviation < kLongTails * moments.deviation) {
+      PlaceCompression(column, scaling);
+      for (Measured &entry : column)
+         entry.value = scaling.Compress(entry.value);
+      moments = MomentsOf(column);
+   }
+   scaling.centre = moments.mean;
+   scaling.factor = std::isnormal(moments.deviation) ? 1 / moments.deviation : 0;
+   scaling.flag = someMissing ? kFlagDistance : 0;
+   return scaling;
+}
+
+Team TeamFor(TableView events, unsigned threads)
+{
+   return Team(events.rows * events.columns < kValuesForThreads ? 1 : threads);
+}
+
+} // namespace
+
+Scaling Standardisation(TableView table, std::size_t column, std::span<const double> weights)
+{
+   std::vector<Measured> values;
+   for (std::size_t i = 0; i < table.rows; ++i)
+      values.push_back({table[i][column], weights[i]});
+   const Moments moments = MomentsOf(values);
+   return {moments.mean, std::isnormal(moments.deviation) ? 1 / moments.deviation : 1};
+}
+
+Preprocessing::Preprocessing(std::vector<Scaling> scalings, std::optional<double> missing)
+   : fScalings(std::move(scalings)), fMissing(missing), fSources(fScalings.size())
+{
+   std::iota(fSources.begin(), fSources.end(), 0);
+   for (std::size_t k = 0; k < fScalings.size(); ++k)
+      if (fScalings[k].flag > 0)
+         fSources.push_back(k);
+}
+
+Preprocessing Preprocessing::Learn(TableView events, std::span<const double> weights, bool scale,
+                                   std::optional<double> missing, unsigned threads)
+{
+   const Preprocessing blank({}, missing);
+   std::vector<Scaling> scalings(events.columns);
+   TeamFor(events, threads).ForEach(events.columns, [&](std::size_t k) {
+      std::vector<Measured> column;
+      column.reserve(events.rows);
+      for (std::size_t i = 0; i < events.rows; ++i)
+         if (!blank.IsMissing(events[i][k]))
+            column.push_back({events[i][k], weights[i]});
+      scalings[k] = LearnScaling(column, column.size() < events.rows, scale);
+   });
+   return {scalings, missing};
+}
+
+void Preprocessing::Apply(std::span<const double> event, std::span<double> features) const
+{
+   std::size_t flag = fScalings.size();
+   for (std::size_t k = 0; k < fScalings.size(); ++k) {
+      const Scaling &scaling = fScalings[k];
+      const bool missing = IsMissing(event[k]);
+      features[k] = missing ? scaling.fill : (scaling.Compress(event[k]) - scaling.centre) * scaling.factor;
+      if (scaling.flag > 0)
+         features[flag++] = missing ? scaling.flag : 0;
+   }
+}
+
+Table Preprocessing::Apply(TableView events, unsigned threads) const
+{
+   Table features(events.rows, fSources.size());
+   TeamFor(events, threads).ForRanges(events.rows, 1024, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i)
+         Apply(events[i], features[i]);
+   });
+   return features;
+}
+
+} // namespace HepMargin::Svm

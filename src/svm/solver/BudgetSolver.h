@@ -1,0 +1,57 @@
+#pragma once
+
+#include "svm/kernel/GramMatrix.h"
+#include "svm/solver/Dual.h"
+
+namespace HepMargin::Svm {
+
+/// Solves the primal of a DualProblem among the functions f = Σ c K(landmark, ·) + intercept, in time linear in the
+/// events:
+///
+///    minimise  ½ |f − anchor|² + Σ loss(target − f(event)).
+///
+/// The norm is the kernel's, and the anchor is 0 unless one is given. The loss is the hinge or the ε-insensitive one,
+/// with its corners rounded, so that Newton's method applies.
+class BudgetSolver {
+public:
+   /// More landmarks are not used, whatever the budget: an iteration costs their number cubed.
+   static constexpr std::size_t kMaxLandmarks = 2048;
+
+   /// `anchor` holds that function, without any intercept, at each event.
+   BudgetSolver(const Embedding &embedding, TableView features, DualProblem problem, std::size_t budget,
+                std::uint64_t seed, Executor &executor, std::span<const double> anchor = {});
+
+   // As in ExactSolver. Here the gap is the root mean square of the last step's change to the decisions.
+   void SetBounds(std::vector<double> low, std::vector<double> high);
+   void Approach(double gap) { Solve(gap); }
+   Status Solve(double tolerance);
+   double Intercept() const { return fIntercept; }
+   const std::vector<double> &Decisions() const { return fDecisions; }
+
+   /// A coefficient for each event; 0 for all but the landmarks.
+   std::vector<double> Coefficients() const;
+
+private:
+   double Pull(int i, double decision) const;
+   double Stiffness(int i) const;
+   bool NarrowCorners();
+   void UpdatePulls();
+   std::vector<double> NewtonDirection(std::vector<double> descent);
+   double Step();
+
+   Executor &fExecutor;
+   DualProblem fProblem;
+   GramMatrix<double> fGram;
+   std::vector<int> fAll, fLandmarks;
+   Table fMatrix; ///< the kernel among the landmarks
+   std::vector<double> fAnchor, fCoefficients, fDecisions;
+   double fIntercept = 0;
+   bool fRegression;
+   double fCorner = 0; ///< the width over which the loss's corners are rounded
+   double fLeastCorner = 0;
+   std::vector<double> fPulls;  ///< −∂loss/∂f at each event, which is the dual's β
+   std::vector<double> fForces; ///< Σ pull × K at each landmark
+   std::int64_t fSteps = 0;
+};
+
+} // namespace HepMargin::Svm

@@ -1,0 +1,28 @@
+#include "hepmargin/tmva/BfbReader.h"
+
+#include "tmva/plugin/FrameColumns.h"
+
+namespace HepMargin {
+
+double BfbCall::operator()(std::initializer_list<double> point) const
+{
+   return classifier->Evaluate(point, output);
+}
+
+std::vector<double> BfbReader::Witness(const ROOT::RVecD &point) const
+{
+   return fClassifier.Witness(point).value_or(std::vector<double>());
+}
+
+ROOT::RDF::RNode BfbReader::DefineOnNode(ROOT::RDF::RNode frame, const std::string &name, const std::string &output,
+                                         std::vector<std::string> columns) const
+{
+   const std::string arguments = ArgumentList(Variables(), std::move(columns), frame.GetColumnNames());
+   // The first column keeps the classifier alive for as long as the frame.
+   const auto call = [classifier = fClassifier, chosen = Net::ParseOutput(output)] {
+      return BfbCall{&classifier, chosen};
+   };
+   return frame.Define(HiddenColumn(name), call).Define(name, HiddenColumn(name) + "({" + arguments + "})");
+}
+
+} // namespace HepMargin

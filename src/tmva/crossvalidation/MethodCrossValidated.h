@@ -1,0 +1,63 @@
+#pragma once
+
+#include "tmva/crossvalidation/SeenEvents.h"
+#include "tmva/plugin/PluginMethod.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace HepMargin {
+
+/// Reads a weight file as TMVA::Reader does.
+std::unique_ptr<TMVA::MethodBase> LoadMethod(const std::string &type, TMVA::DataSetInfo &data, const std::string &file);
+
+/// What TMVA::Reader books from the weight file of a HepMargin::CrossValidation. An event of the sample gets the
+/// models that did not train on it, and any other event gets the average of all, or one of them.
+class MethodCrossValidated : public PluginMethod {
+public:
+   static constexpr auto kType = static_cast<TMVA::Types::EMVA>(42);
+
+   struct Ensemble {
+      std::string type;               ///< TMVA's name for the folds' method
+      std::vector<std::string> files; ///< their weight files, which lie beside this method's
+      bool averageNew = true;
+      SeenEvents seen;
+   };
+
+   MethodCrossValidated(const TString &job, const TString &title, TMVA::DataSetInfo &data);
+   MethodCrossValidated(TMVA::DataSetInfo &data, const TString &weightFile);
+
+   void Save(Ensemble ensemble, TMVA::Types::EAnalysisType analysis, const std::string &file);
+   void BindEventId(const ULong64_t *id);
+
+   Double_t GetMvaValue(Double_t *errorLow = nullptr, Double_t *errorHigh = nullptr) override;
+   const std::vector<Float_t> &GetMulticlassValues() override;
+   const std::vector<Float_t> &GetRegressionValues() override;
+
+   Bool_t HasAnalysisType(TMVA::Types::EAnalysisType, UInt_t, UInt_t) override { return true; }
+   void Train() override {}
+   const TMVA::Ranking *CreateRanking() override { return nullptr; }
+
+protected:
+   void Init() override {}
+   void DeclareOptions() override {}
+   void ProcessOptions() override {}
+   void GetHelpMessage() const override {}
+
+   void AddWeightsXMLTo(void *parent) const override;
+   void ReadWeightsFromXML(void *weights) override;
+
+private:
+   std::span<const int> Chosen(const TMVA::Event &event) const;
+   template <class Evaluate>
+   const std::vector<Float_t> &Average(Evaluate evaluate);
+
+   Ensemble fEnsemble;
+   std::vector<std::unique_ptr<TMVA::MethodBase>> fModels;
+   std::vector<int> fAll;
+   const ULong64_t *fId = nullptr;
+   std::vector<Float_t> fOutput;
+};
+
+} // namespace HepMargin

@@ -1,0 +1,61 @@
+#include "tmva/plugin/PluginMethod.h"
+
+#include "hepmargin/core/Error.h"
+#include "hepmargin/core/Files.h"
+#include "tmva/plugin/MethodInterface.h"
+
+#include <TMVA/DataSetInfo.h>
+
+#include <utility>
+
+namespace HepMargin {
+
+namespace {
+
+/// A method that throws once its base is made ends the process, so this runs before.
+const TString &Checked(const TString &weightFile, const TMVA::DataSetInfo &data)
+{
+   CheckReadersVariables(weightFile.Data(), data);
+   return weightFile;
+}
+
+} // namespace
+
+PluginMethod::PluginMethod(TMVA::Types::EMVA type, TMVA::DataSetInfo &data, const TString &weightFile)
+   : MethodBase(type, data, Checked(weightFile, data))
+{
+}
+
+const TMVA::Event &PluginMethod::TakeEvent()
+{
+   // TMVA clears a passed event only if no error is thrown, and it would then stand in for all later ones.
+   if (fTmpEvent)
+      return *std::exchange(fTmpEvent, nullptr);
+   return *(TakesNaN() ? DataInfo().GetDataSet() : Data())->GetEvent();
+}
+
+/// The Reader looks for NaN in the method's own data set. That gets an event of zeros, which TakeEvent passes over.
+void PluginMethod::LetNaNThrough()
+{
+   if (GetNVariables() == 0 || !DataInfo().GetVariableInfo(0).GetExternalLink())
+      return;
+   using Zeros = std::vector<Float_t>;
+   fBlank = std::make_unique<TMVA::DataSet>(DataInfo());
+   fBlank->AddEvent(new TMVA::Event(Zeros(GetNVariables()), Zeros(GetNTargets()), Zeros(DataInfo().GetNSpectators())),
+                    TMVA::Types::kTraining);
+   fTmpData = fBlank.get();
+}
+
+void PluginMethod::WriteClass(const TString &path, const std::string &source) const
+{
+   const TString file = path.IsNull() ? GetWeightFileDir() + "/" + GetJobName() + "_" + GetName() + ".class.C" : path;
+   Log() << TMVA::kINFO << "Creating standalone class: " << file << TMVA::Endl;
+   WriteAtomically(file.Data(), source);
+}
+
+void PluginMethod::ReadWeightsFromStream(std::istream &)
+{
+   throw ModelFileError(GetMethodTypeName().Data(), " reads only weight files whose name ends in .xml.");
+}
+
+} // namespace HepMargin
