@@ -1,6 +1,8 @@
-"""The `hepmargin` command. Each command parses, calls the library and prints. Imports wait until they are needed."""
+"""The `hepmargin` command. Each command parses, calls the library and prints.
 
-import gc
+A command imports its library when it runs, so that one half of the product works where the other is not installed.
+"""
+
 import io
 import os
 import signal
@@ -20,7 +22,7 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
-    rich_markup_mode=None,  # importing Rich would double the time that --help takes
+    rich_markup_mode=None,  # plain help, whose examples can be copied
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 app.command()(demo.demo)
@@ -38,7 +40,7 @@ EXIT_CODES: dict[type[Exception], int] = {
     errors.HepMarginError: 1,
     MemoryError: 1,
 }
-_SIGNALLED = 128
+_SIGNALLED = 128  # as in a shell, the exit code after a signal is this plus the signal's number
 
 
 def run(arguments: list[str] | None = None) -> int:
@@ -48,7 +50,8 @@ def run(arguments: list[str] | None = None) -> int:
     except SystemExit as ending:
         return int(ending.code or 0)
     except tuple(EXIT_CODES) as error:
-        print(f"hepmargin: {'Out of memory.' if isinstance(error, MemoryError) else error}", file=sys.stderr)
+        message = "Out of memory." if isinstance(error, MemoryError) else error
+        print(f"hepmargin: {message}", file=sys.stderr)
         return next(code for kind, code in EXIT_CODES.items() if isinstance(error, kind))
     return 0
 
@@ -59,28 +62,13 @@ def _abandon(code: int) -> NoReturn:
     os._exit(code)
 
 
-def _collect_no_imports() -> None:
-    """What imports make lives to the end, and looking for cycles in it would take a fifth of a small job."""
-    modules = 0
-
-    def before_collection(phase: str, _: object) -> None:
-        nonlocal modules
-        if phase == "start" and modules != (modules := len(sys.modules)):
-            gc.freeze()
-
-    gc.set_threshold(10_000)
-    gc.callbacks.append(before_collection)
-
-
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"hepmargin: warning: {message}\n"
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")  # a batch job may have an ASCII locale
     signal.signal(signal.SIGTERM, lambda number, _: _abandon(_SIGNALLED + number))  # as a batch system ends a job
-    _collect_no_imports()
     code = run()
     if code > _SIGNALLED:
         _abandon(code)
-    gc.freeze()
     sys.exit(code)

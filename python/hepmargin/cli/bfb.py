@@ -17,7 +17,7 @@ for command in scans.label, scans.predict, scans.certify:
     app.command()(command)
 
 
-class Route(StrEnum):
+class Format(StrEnum):
     tmva = "tmva"
     pykeras = "pykeras"
     cpp = "cpp"
@@ -57,16 +57,20 @@ def train(
     Example:
       hepmargin bfb train type-ii-seesaw --out models/seesaw
     """
-    from hepmargin.workflows.bfb.jobs import train_into
+    from hepmargin.workflows.bfb.training import train_classifier
 
     settings = {name: _value(text) for name, text in options.assignments(changes, "--set").items()}
-    named = {"rounds": rounds, "max_seconds": max_seconds, "target_f1": target_f1}
-    settings |= {name: value for name, value in named.items() if value is not None}
-    model = train_into(potential, out, recipe, settings, scan, checkpoint, seed, progress)
-    found, last = model.validation, model.history[-1]
-    score = f" F1 = {found['f1']:.5f} on {found['points']:,} validation points." if "f1" in found else ""
-    text = f"Trained for {last['round']} rounds in {last['seconds']:.0f} s.{score} The model is in {out}."
-    show({"out": out, "rounds": last["round"], "seconds": last["seconds"], **found}, as_json, text)
+    for name, value in ("rounds", rounds), ("max_seconds", max_seconds), ("target_f1", target_f1):
+        if value is not None:
+            settings[name] = value
+    model = train_classifier(potential, out, recipe, settings, scan, checkpoint, seed, progress)
+
+    last_round, validation = model.history[-1], model.validation
+    text = f"Trained for {last_round['round']} rounds in {last_round['seconds']:.0f} s."
+    if "f1" in validation:
+        text += f" F1 = {validation['f1']:.5f} on {validation['points']:,} validation points."
+    text += f" The model is in {out}."
+    show({"out": out, "rounds": last_round["round"], "seconds": last_round["seconds"], **validation}, as_json, text)
 
 
 @app.command("slice")
@@ -87,20 +91,21 @@ def draw_slice(
     Example:
       hepmargin bfb slice 2hdm --x re_l6=-3:3 --y re_l7=-3:3 --at l1=2,l2=1.5,l3=1 --out slice.png
     """
-    from hepmargin.workflows.bfb.jobs import slice_into
+    from hepmargin.workflows.bfb import slices
 
     fixed = {name: _number(text, "--at") for name, text in options.assignments(at, "--at").items()}
-    point = slice_into(model, out, _axis(x, "--x"), _axis(y, "--y"), fixed, resolution)
+    point = slices.draw_slice(model, out, _axis(x, "--x"), _axis(y, "--y"), fixed, resolution)
     held = ", ".join(f"{name} = {value:g}" for name, value in point.items())
-    show({"out": out, "at": point}, as_json, f"Wrote {out}" + f", at {held}" * bool(held) + ".")
+    text = f"Wrote {out}, at {held}." if held else f"Wrote {out}."
+    show({"out": out, "at": point}, as_json, text)
 
 
 @app.command()
 def export(
     model: options.Model,
     out: options.OutFolder,
-    routes: Annotated[
-        list[Route] | None,
+    formats: Annotated[
+        list[Format] | None,
         typer.Option("--format", help="TMVA's method BFB, its PyKeras, or a C++ class. By default all."),
     ] = None,
     variables: Annotated[
@@ -115,10 +120,11 @@ def export(
     Example:
       hepmargin bfb export 2hdm --format tmva --format cpp --out exported
     """
-    from hepmargin.workflows.bfb.jobs import export_into
+    from hepmargin.workflows.bfb.export import export_classifier
 
-    written = export_into(model, out, [route.value for route in routes or ()], options.items(variables), backend)
-    show(written, as_json, "\n".join(f"{route}: {path}" for route, path in written.items()))
+    names = [chosen.value for chosen in formats or []]
+    written = export_classifier(model, out, names, options.items(variables), backend)
+    show(written, as_json, "\n".join(f"{name}: {path}" for name, path in written.items()))
 
 
 @app.command()
@@ -144,7 +150,7 @@ def calibrate(
     Example:
       hepmargin bfb calibrate 2hdm scan.csv
     """
-    from hepmargin.workflows.bfb.jobs import calibrate_oracle
+    from hepmargin.workflows.bfb.calibration import calibrate_oracle
 
     sample = reading.files(inputs, define) if inputs else points
     found = calibrate_oracle(potential, sample, oracle == Method.paper, step, repeats, seed, **running.keywords())
@@ -166,7 +172,8 @@ def check(
 
     loaded = bfb.Proofs.load(proofs)
     counts = Counter(loaded.status.tolist())
-    name, listed = loaded.potential.name, ", ".join(f"{n:,} {one}" for one, n in counts.items()) or "there are none"
+    name = loaded.potential.name
+    listed = ", ".join(f"{count:,} {status}" for status, count in counts.items()) or "there are none"
     show({"potential": name, "counts": counts}, as_json, f"Every proof for {name} holds: {listed}.")
 
 
@@ -195,6 +202,7 @@ def potentials(
 
 
 def _value(text: str) -> Any:
+    """A value as Python or JSON spells it, or else the text itself."""
     try:
         return json.loads({"True": "true", "False": "false", "None": "null"}.get(text, text))
     except (ValueError, RecursionError):

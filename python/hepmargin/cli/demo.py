@@ -8,11 +8,11 @@ import typer
 from hepmargin.cli.options import AsJson
 from hepmargin.cli.results import show
 
+_FOLDER = Path("hepmargin-demo")
+
 
 def demo(
-    out: Annotated[Path, typer.Option(help="The folder for plots, weight files and TMVA files.")] = Path(
-        "hepmargin-demo"
-    ),
+    out: Annotated[Path, typer.Option(help="The folder for plots, weight files and TMVA files.")] = _FOLDER,
     as_json: AsJson = False,
 ) -> None:
     """Train both classifiers, and run them in TMVA.

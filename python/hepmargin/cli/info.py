@@ -14,7 +14,8 @@ def info(as_json: AsJson = False) -> None:
     """
     from hepmargin.workflows.installation import find_parts
 
-    parts, python = find_parts(), platform.python_version()
+    parts = find_parts()
+    python = platform.python_version()
     lines = [f"{part.title:<20}{'yes' if part.available else 'no':<5}{part.detail}" for part in parts.values()]
     text = "\n".join([f"hepmargin {__version__} on Python {python}", *lines])
     show({"version": __version__, "python": python, "parts": parts}, as_json, text)

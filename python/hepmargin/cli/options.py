@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hepmargin.errors import InputError
+from hepmargin.io.expressions.syntax import split_list
 
 if TYPE_CHECKING:
     from hepmargin.io import Files, Output
@@ -49,7 +50,8 @@ class Reading:
     def files(self, paths: list[str], define: list[str] | None = None) -> "Files":
         from hepmargin.io import Files
 
-        names, defined = items(self.names), assignments(define, "--define")
+        names = items(self.names)
+        defined = assignments(define, "--define")
         return Files(paths, names=names, separator=self.separator, decimal=self.decimal, define=defined, cut=self.cut)
 
 
@@ -92,39 +94,42 @@ class Running:
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
     """Shows Typer an option for each field of a parameter that is a dataclass, and gives the command the whole."""
-    parameters = inspect.signature(command).parameters.values()
-    groups: dict[str, Any] = {
-        one.name: one.annotation for one in parameters if dataclasses.is_dataclass(one.annotation)
-    }
+    groups: dict[str, Any] = {}
+    options: list[inspect.Parameter] = []
+    for parameter in inspect.signature(command).parameters.values():
+        if dataclasses.is_dataclass(parameter.annotation):
+            groups[parameter.name] = parameter.annotation
+            options += inspect.signature(groups[parameter.name]).parameters.values()
+        else:
+            options.append(parameter)
 
     @functools.wraps(command)
-    def gathered(**values: Any) -> None:
+    def with_groups(**values: Any) -> None:
         for name, group in groups.items():
-            values[name] = group(**{one.name: values.pop(one.name) for one in dataclasses.fields(group)})
+            members = {field.name: values.pop(field.name) for field in dataclasses.fields(group)}
+            values[name] = group(**members)
         command(**values)
 
-    spread = [
-        option.replace(kind=option.KEYWORD_ONLY)
-        for one in parameters
-        for option in (inspect.signature(one.annotation).parameters.values() if one.name in groups else [one])
-    ]
-    vars(gathered)["__signature__"] = inspect.Signature(spread)
-    gathered.__annotations__ = {one.name: one.annotation for one in spread}
-    return gathered
+    # Typer reads a command's options from these two.
+    keywords = [option.replace(kind=option.KEYWORD_ONLY) for option in options]
+    with_groups.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    with_groups.__annotations__ = {option.name: option.annotation for option in options}
+    return with_groups
 
 
 def items(text: str | None) -> list[str] | None:
-    from hepmargin.io.expressions.syntax import split_list
-
+    """Of an option that is a list, as in "A,B"."""
     return None if text is None else split_list(text)
 
 
 def assignments(texts: list[str] | None, option: str) -> dict[str, str]:
-    found = {}
-    for one in (part for text in texts or () for part in items(text) or ()):
-        name, _, value = one.partition("=")
-        name = name.removesuffix(":").strip()
-        if not name or not value.strip() or name in found:
-            raise InputError(f"{option} has {one!r}. Give NAME=VALUE, once for each name.")
-        found[name] = value.strip()
-    return found
+    """The values by name, of an option that may be given many times, each with a list of NAME=VALUE or NAME:=VALUE."""
+    values = {}
+    for text in texts or []:
+        for assignment in split_list(text):
+            name, _, value = assignment.partition("=")
+            name = name.removesuffix(":").strip()
+            if not name or not value.strip() or name in values:
+                raise InputError(f"{option} has {assignment!r}. Give NAME=VALUE, once for each name.")
+            values[name] = value.strip()
+    return values

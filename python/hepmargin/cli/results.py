@@ -3,8 +3,12 @@
 import json
 from typing import Any
 
-from hepmargin.runtime.json_types import plain
+from hepmargin.runtime.json_types import to_json
 
 
 def show(result: Any, as_json: bool, text: str | None = None) -> None:
-    print(json.dumps(plain(result)) if as_json else text or str(result))
+    """For people it prints `text`, or else the result itself."""
+    if as_json:
+        print(json.dumps(to_json(result)))
+    else:
+        print(text or result)

@@ -32,7 +32,7 @@ def train(
     ] = None,
     exclude: Annotated[str | None, typer.Option(metavar="A,B", help="Leave these out of the default choice.")] = None,
     weight: Annotated[str | None, typer.Option(metavar="COLUMN", help="The event weight, or an expression.")] = None,
-    event_id: Annotated[str | None, typer.Option(metavar="COLUMN", help="Deal events into folds by this id.")] = None,
+    event_id: Annotated[str | None, typer.Option(metavar="COLUMN", help="Assign events to folds by this id.")] = None,
     tune: Annotated[bool, typer.Option("--tune", help="Tune C and the kernel, anew inside each fold.")] = False,
     merit: Annotated[str, typer.Option(metavar="NAME", help="What to tune for: AUC, AMS or Efficiency@R.")] = "AUC",
     folds: Annotated[int, typer.Option(min=2, max=1000, metavar="N", help="Folds of the cross-validation.")] = 5,
@@ -61,19 +61,16 @@ def train(
 
     if merit != "AUC" and not tune:
         raise InputError("--merit says what to tune for. Give --tune too.")
-    both, signals, backgrounds = (
-        reading.files(paths) if paths else None for paths in (inputs, signal_input, background_input)
-    )
     estimator = svm.SVC(
         kernel, cost, gamma, max_support_vectors=max_support_vectors, missing=missing, random_state=seed
     )
     trained = svm.train_files(
-        both,
+        reading.files(inputs) if inputs else None,
         out=out,
         label=label,
         signal=signal,
-        signal_input=signals,
-        background_input=backgrounds,
+        signal_input=reading.files(signal_input) if signal_input else None,
+        background_input=reading.files(background_input) if background_input else None,
         variables=options.items(variables),
         exclude=options.items(exclude) or (),
         weight=weight,
@@ -108,10 +105,10 @@ def apply(
       hepmargin svm apply model/svm.weights.xml events.csv --out scored.csv
       hepmargin svm apply model/svm.weights.xml 'run*.root' --keep '' --out 'friends/{name}.root'
     """
-    from hepmargin import svm
+    from hepmargin.workflows.svm.application import apply_files
 
-    files, output = reading.files(inputs, define), writing.output()
-    show(svm.apply_files(weights, files, output, **running.keywords()), running.as_json)
+    written = apply_files(weights, reading.files(inputs, define), writing.output(), **running.keywords())
+    show(written, running.as_json)
 
 
 @app.command()

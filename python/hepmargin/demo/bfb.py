@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import uproot
 
-from hepmargin import bfb, load_plugin
+from hepmargin import bfb, io, load_plugin
 from hepmargin.bfb.arrays import Floats
 from hepmargin.bfb.sampling import rotated, sphere
 from hepmargin.demo.log import logged
@@ -20,26 +19,8 @@ from hepmargin.runtime.files import atomic_write
 
 _TREE_POINTS = 20_000
 _READER_EVENTS = 1000
-# In C++, since a loop in Python would take longer than the native method.
-_EVENT_LOOP = """
-double HepMarginDemoLoop(const std::string &file, const std::vector<std::string> &names, const float *points, int count,
-                         double *responses)
-{
-   TMVA::Reader reader("Silent");
-   std::vector<float> values(names.size(), 1);
-   for (std::size_t k = 0; k < names.size(); ++k)
-      reader.AddVariable(names[k], &values[k]);
-   const TString tag = "method";
-   reader.BookMVA(tag, file);
-   reader.EvaluateMVA(tag); // PyKeras compiles its model at the first event
-   const auto began = std::chrono::steady_clock::now();
-   for (int i = 0; i < count; ++i) {
-      std::memcpy(values.data(), points + i * names.size(), names.size() * sizeof(float));
-      responses[i] = reader.EvaluateMVA(tag);
-   }
-   return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count() / count;
-}
-"""
+_SLICE_THROUGH = {"l1": 2.0, "l2": 1.5, "l3": 1.0, "l4": -0.5, "re_l5": 0.8}
+_TITLES = {"BFB": "BFB in TMVA", "PyKeras": "BFB in PyKeras"}
 
 
 def run_bfb_demo(out: Path) -> list[Row]:
@@ -47,32 +28,39 @@ def run_bfb_demo(out: Path) -> list[Row]:
     load_plugin("jax")
     import ROOT
 
-    out, potential, rng = out.resolve(), bfb.potential("2hdm"), np.random.default_rng(1)
+    out = out.resolve()
+    potential = bfb.potential("2hdm")
+    oracle = bfb.Oracle(potential)
+    rng = np.random.default_rng(1)
+
+    # Train and export.
     began = time.perf_counter()
     classifier = bfb.train(potential, rounds=4, steps=1500, progress=True)
     train_seconds = time.perf_counter() - began
     classifier.save(out / "2hdm")
     weight_files = {"BFB": classifier.export_tmva(out / "2hdm"), "PyKeras": classifier.export_pykeras(out / "2hdm")}
 
-    oracle, uniform = bfb.Oracle(potential), sphere(10**6, len(potential.couplings), rng)
+    # In Python, on uniform points.
+    uniform = sphere(10**6, len(potential.couplings), rng)
     truth = oracle.label(uniform).bounded
     began = time.perf_counter()
     labels = classifier.label(uniform)
     label_seconds = (time.perf_counter() - began) / len(uniform)
-
-    near = rotated(uniform[truth], _TREE_POINTS, 0.2, rng).astype(np.float32)
-    near_truth = oracle.label(near).bounded
-    with atomic_write(out / "2hdm-points.root") as scratch, uproot.recreate(scratch) as file:
-        file.mktree("points", dict(zip(potential.couplings, near.T, strict=True)) | {"bounded": near_truth})
     rows = [Row("BFB network", "2HDM, uniform", "F1", bfb.f1_score(truth, labels), train_seconds, 1e6 * label_seconds)]
-    with ROOT.TFile.Open(str(out / "2hdm-points.root")) as file, contextlib.chdir(out), logged(ROOT, "2hdm-tmva.log"):
+
+    # In TMVA, on points near the boundary.
+    near = rotated(uniform[truth], _TREE_POINTS, 0.2, rng).astype(np.float32)
+    tree_path = out / "2hdm-points.root"
+    io.write(f"{tree_path}:points", near, names=potential.couplings, bounded=oracle.label(near).bounded)
+    with ROOT.TFile.Open(str(tree_path)) as file, contextlib.chdir(out), logged(ROOT, "2hdm-tmva.log"):
         aucs = _evaluate_in_factory(ROOT, file["points"], potential.couplings, list(weight_files))
         for method, weight_file in weight_files.items():
             seconds = _apply_in_reader(ROOT, classifier, weight_file, near[:_READER_EVENTS])
-            title = "BFB in PyKeras" if method == "PyKeras" else "BFB in TMVA"
-            rows.append(Row(title, "2HDM, near the boundary", "AUC", aucs[method], train_seconds, 1e6 * seconds))
+            rows.append(
+                Row(_TITLES[method], "2HDM, near the boundary", "AUC", aucs[method], train_seconds, 1e6 * seconds)
+            )
 
-    fixed = dict.fromkeys(potential.couplings, 0.0) | {"l1": 2.0, "l2": 1.5, "l3": 1.0, "l4": -0.5, "re_l5": 0.8}
+    fixed = dict.fromkeys(potential.couplings, 0.0) | _SLICE_THROUGH
     coupling_slice(classifier, fixed, ("re_l6", -3, 3), ("re_l7", -3, 3), out / "2hdm-slice.png", oracle=oracle)
     return rows
 
@@ -96,7 +84,7 @@ def _evaluate_in_factory(root: Any, tree: Any, couplings: Sequence[str], methods
 def _apply_in_reader(root: Any, classifier: bfb.Classifier, weight_file: str, points: Floats) -> float:
     """The seconds that one event takes."""
     if not hasattr(root, "HepMarginDemoLoop"):
-        root.gInterpreter.Declare(_EVENT_LOOP)
+        root.gInterpreter.Declare(Path(__file__).with_name("event_loop.C").read_text(encoding="utf-8"))
     responses = np.empty(len(points))
     seconds = root.HepMarginDemoLoop(weight_file, list(classifier.couplings), points.ravel(), len(points), responses)
     difference = np.abs(responses - classifier.predict(points).probability).max()

@@ -28,11 +28,13 @@ def run_svm_demo(out: Path) -> list[Row]:
     with chdir(out), logged(ROOT, "higgs-tmva.log"):
         train_seconds = _run_factory(ROOT)
         with ROOT.TFile.Open("higgs-tmva.root") as results, figure("higgs-roc.png") as drawn:
-            tree, axes = results["higgs/TestTree"], drawn.add_subplot()
+            tree = results["higgs/TestTree"]
+            axes = drawn.add_subplot()
             is_signal = ROOT.RDataFrame(tree).AsNumpy(["classID"])["classID"] == 0
             for method in _METHODS:
                 responses, seconds = _apply_in_reader(ROOT, tree, method)
-                auc, curve = float(stats.roc_auc(is_signal, responses)), stats.roc_curve(is_signal, responses)
+                auc = float(stats.roc_auc(is_signal, responses))
+                curve = stats.roc_curve(is_signal, responses)
                 rows.append(Row(method, "Higgs, test half", "AUC", auc, train_seconds[method], 1e6 * seconds))
                 axes.plot(curve.signal_efficiency, 1 - curve.background_efficiency, label=f"{method}: AUC {auc:.3f}")
             axes.set(xlabel="Signal efficiency", ylabel="Background rejection", xlim=(0, 1), ylim=(0, 1))
@@ -65,13 +67,15 @@ def _run_factory(root: Any) -> dict[str, float]:
 
 def _apply_in_reader(root: Any, tree: Any, method: str) -> tuple[NDArray[np.float64], float]:
     """The response to each event of the tree, and the seconds that one takes in this Python loop."""
-    reader, values = root.TMVA.Reader("Silent"), np.zeros(len(_VARIABLES), np.float32)
-    for k, variable in enumerate(_VARIABLES):
-        reader.AddVariable(variable, values[k:])
-        tree.SetBranchAddress(variable, values[k:])
+    reader = root.TMVA.Reader("Silent")
+    buffers = {variable: np.zeros(1, np.float32) for variable in _VARIABLES}
+    for variable, buffer in buffers.items():
+        reader.AddVariable(variable, buffer)
+        tree.SetBranchAddress(variable, buffer)
     booked = reader.BookMVA(method, f"higgs/weights/demo_{method}.weights.xml")
     reader.EvaluateMVA(booked)  # PyROOT compiles a call when it is first made
-    responses, seconds = np.empty(tree.GetEntries()), 0.0
+    responses = np.empty(tree.GetEntries())
+    seconds = 0.0
     for event in range(len(responses)):
         tree.GetEntry(event)
         began = time.perf_counter()

@@ -1,6 +1,6 @@
+from .in_memory import iterate as iterate
+from .in_memory import read as read
+from .in_memory import write as write
 from .inputs import Files as Files
 from .outputs import Output as Output
-from .tables import iterate as iterate
-from .tables import read as read
-from .tables import write as write
 from .written import Written as Written

@@ -9,14 +9,15 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from hepmargin.errors import InputError
-from hepmargin.io.arrow import Array, from_numpy, is_number, is_text, matches, to_numpy
+from hepmargin.io.arrow import Array, is_number, is_text, matches, to_numpy
 from hepmargin.io.text.notation import Notation
 
 # Keys of a field's metadata.
 COUNTER = b"counter"  # the branch that holds the length of each list
-FAULTY = b"faulty"  # text that is mostly numbers
+MOSTLY_NUMBERS = b"faulty"  # a column of text that was probably meant to be numbers
 
-_ROWS = (256, 2**17)
+_MIN_ROWS = 256
+MAX_ROWS = 2**17
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Chunk:
     columns: Mapping[str, Array]
     origin: str  # as in "scan.csv, line"
     rows: NDArray[np.int64]  # each row's line or entry
-    done: float = 1.0  # the share of the file that has been read
+    share_read: float = 1.0  # of the input, for the progress line
     spelled: Mapping[str, Array] = field(default_factory=dict)  # the digits that a text file gave for its numbers
     notation: Notation = field(default_factory=Notation)
     comment_lines: int = 0
@@ -33,52 +34,59 @@ class Chunk:
         return len(self.rows)
 
     def place(self, row: int) -> str:
+        """Where the user finds this row, as in "scan.csv, line 7"."""
         return f"{self.origin} {self.rows[row]}"
 
     def numbers(self, name: str) -> NDArray[Any]:
-        """A column of numbers, in its own type. A gap is NaN."""
+        """A column of numbers, in its own type. A missing value is NaN."""
         array = self.columns[name]
         if is_text(array.type):
-            cells = array.cast(pa.string())
-            if matches(cells, r"(?i)^\s*(true|false)\s*$").all():
-                return matches(cells, "(?i)true")
-            if (found := self.notation.floats(cells)) is None:
-                row, fault = self.notation.first_fault(cells)
-                raise InputError(f"{self.place(row)}: {name} is {fault}")
-            array = found[0]
-        elif pa.types.is_decimal(array.type) or pa.types.is_null(array.type):
+            return self._parsed(name, array.cast(pa.string()))
+        if pa.types.is_decimal(array.type) or pa.types.is_null(array.type):
             array = array.cast(pa.float64())
         if not is_number(array.type):
             raise InputError(f"The column {name} holds {array.type}, which is not a number.")
         return to_numpy(array)
 
+    def _parsed(self, name: str, cells: Array) -> NDArray[Any]:
+        if matches(cells, r"(?i)^\s*(true|false)\s*$").all():
+            return matches(cells, "(?i)true")
+        parsed = self.notation.floats(cells)
+        if parsed is None:
+            row, fault = self.notation.first_fault(cells)
+            raise InputError(f"{self.place(row)}: {name} is {fault}")
+        return to_numpy(parsed.values)
+
     def filtered(self, kept: NDArray[np.bool_]) -> "Chunk":
-        mask = from_numpy(kept)
-        columns, spelled = (
-            {name: array.filter(mask) for name, array in arrays.items()} for arrays in (self.columns, self.spelled)
-        )
+        mask = pa.array(kept)
+        columns = {name: array.filter(mask) for name, array in self.columns.items()}
+        spelled = {name: array.filter(mask) for name, array in self.spelled.items()}
         return replace(self, columns=columns, spelled=spelled, rows=self.rows[kept])
 
     def renamed(self, names: Mapping[str, str]) -> "Chunk":
         """With only the columns that are keys, in that order, under the names that are their values."""
-        columns, spelled = (
-            {new: arrays[old] for old, new in names.items() if old in arrays} for arrays in (self.columns, self.spelled)
-        )
+        columns = {new: self.columns[old] for old, new in names.items() if old in self.columns}
+        spelled = {new: self.spelled[old] for old, new in names.items() if old in self.spelled}
         return replace(self, columns=columns, spelled=spelled)
+
+
+type PendingChunk = Callable[[], Chunk]  # its bytes have been read, and any thread can call it to decode them
 
 
 class Source(Protocol):
     """One table in one file. It holds the file open only while it is read."""
 
-    fields: dict[str, pa.Field]  # nullable only if there are gaps; for text, as far as its first lines show
+    fields: dict[str, pa.Field]  # nullable only if values are missing; for text, as far as its first lines show
     notes: list[str]
 
-    def pieces(self, columns: Sequence[str], chunk_bytes: int) -> Iterator[Callable[[], Chunk]]:
-        """At least one function that gives a chunk. The reading is done in order, and the rest in any thread."""
+    def pending_chunks(self, columns: Sequence[str], chunk_bytes: int) -> Iterator[PendingChunk]:
+        """Reads the file in order. There is at least one chunk, even if it has no rows."""
 
 
-def rows_per_chunk(chunk_bytes: int, row_bytes: float) -> int:
-    return int(np.clip(chunk_bytes // max(row_bytes, 1), *_ROWS))
+def rows_per_chunk(chunk_bytes: int, columns: int, stored_bytes: int, stored_rows: int) -> int:
+    """A row takes what it does in the file, or a double for each column if that is more."""
+    row_bytes = max(stored_bytes / max(stored_rows, 1), 8 * columns, 1)
+    return int(np.clip(chunk_bytes // row_bytes, _MIN_ROWS, MAX_ROWS))
 
 
 def flattened(name: str, array: Array) -> dict[str, Array]:
@@ -89,5 +97,15 @@ def flattened(name: str, array: Array) -> dict[str, Array]:
         return {name: array.cast(pa.string())}
     if not pa.types.is_struct(array.type):
         return {name: array}
-    members = (flattened(f"{name}.{one.name}", part) for one, part in zip(array.type, array.flatten(), strict=True))
-    return {key: column for member in members for key, column in member.items()}
+    columns: dict[str, Array] = {}
+    for member, values in zip(array.type, array.flatten(), strict=True):
+        columns |= flattened(f"{name}.{member.name}", values)
+    return columns
+
+
+def flattened_columns(arrays: Mapping[str, Array], wanted: Sequence[str]) -> dict[str, Array]:
+    """The `wanted` columns, of those that `flattened` makes from the arrays."""
+    columns: dict[str, Array] = {}
+    for name, array in arrays.items():
+        columns |= flattened(name, array)
+    return {name: columns[name] for name in wanted}

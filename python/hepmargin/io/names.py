@@ -2,27 +2,31 @@
 
 import difflib
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from hepmargin.errors import InputError
 
-_LISTED = 20
+_MAX_LISTED = 20
+_MAX_LISTED_CHARACTERS = 60
 
 
 def column_names(table: Any) -> list[Any] | None:
     """Of a dict, or a pandas, Arrow, Awkward or NumPy record table. None for anything else."""
     if isinstance(table, Mapping):
         return list(table)
-    if records := getattr(getattr(table, "dtype", None), "names", None) if hasattr(type(table), "dtype") else None:
-        return list(records)
-    # A frame also shows its columns as attributes, so ask its type.
-    attribute = next((name for name in ("column_names", "fields", "columns") if hasattr(type(table), name)), None)
-    names = list(getattr(table, attribute)) if attribute else []
-    return names if any(isinstance(name, str) for name in names) else None
+    # A data frame also shows its columns as attributes, so it is the type that is asked what it has.
+    if hasattr(type(table), "dtype") and getattr(table.dtype, "names", None):
+        return list(table.dtype.names)
+    for attribute in "column_names", "fields", "columns":
+        if hasattr(type(table), attribute):
+            names = list(getattr(table, attribute))
+            return names if any(isinstance(name, str) for name in names) else None
+    return None
 
 
-def folded(name: str) -> str:
+def normalised(name: str) -> str:
     """Without letter case and blanks. TMVA drops the blanks of a variable's name too."""
     return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
@@ -30,21 +34,31 @@ def folded(name: str) -> str:
 def find_name(wanted: str, names: Iterable[str]) -> str | None:
     """The name that is spelled the same, or else the one that differs only in letter case or blanks."""
     names = list(names)
-    key = folded(wanted)
-    found = [name for name in names if name == wanted] or [name for name in names if folded(name) == key]
+    found = [name for name in names if name == wanted]
+    if not found:
+        key = normalised(wanted)
+        found = [name for name in names if normalised(name) == key]
     if len(found) > 1:
         raise InputError(f"The columns {found} all match {wanted}. Keep one.")
     return found[0] if found else None
 
 
+def repeated[T](items: Iterable[T]) -> list[T]:
+    """The items that come more than once."""
+    return [item for item, count in Counter(items).items() if count > 1]
+
+
 def suggestion(wanted: str, names: Iterable[str]) -> str:
     """A sentence that offers the nearest name, with a blank before it, or nothing."""
-    by_key = {folded(name): name for name in names}
-    close = difflib.get_close_matches(folded(wanted), by_key, n=1, cutoff=0.4)
+    by_key = {normalised(name): name for name in names}
+    close = difflib.get_close_matches(normalised(wanted), by_key, n=1, cutoff=0.4)
     return f" Is it {by_key[close[0]]!r}?" if close else ""
 
 
 def listed(names: Iterable[object]) -> str:
     """The first few, for a message."""
-    texts = [str(name)[:60] for name in names]
-    return ", ".join(texts[:_LISTED]) + f" and {len(texts) - _LISTED} more" * (len(texts) > _LISTED)
+    texts = [str(name)[:_MAX_LISTED_CHARACTERS] for name in names]
+    shown = ", ".join(texts[:_MAX_LISTED])
+    if len(texts) > _MAX_LISTED:
+        return f"{shown} and {len(texts) - _MAX_LISTED} more"
+    return shown

@@ -13,11 +13,16 @@ import pyarrow as pa
 from hepmargin.errors import InputError
 from hepmargin.io.chunk import Chunk
 from hepmargin.io.inputs import Location
+from hepmargin.io.parquet import ParquetWriter
+from hepmargin.io.root.writer import RootWriter
+from hepmargin.io.text.writer import CsvWriter
 from hepmargin.runtime.files import PathName, atomic_write
 
 DEFAULT_TREE = "events"
 
-_PATTERN = re.compile(r"\{(name|folder|tree)\}")
+_PLACEHOLDER = re.compile(r"\{(name|folder|tree)\}")
+# A tree may lie in a folder, as in FILE.root:FOLDER/TREE.
+_FILE_AND_TREE = re.compile(r"(?P<file>.*\.root):(?P<tree>[^:;./][^:;.]*(?<!/))", re.IGNORECASE | re.DOTALL)
 
 
 class Writer(Protocol):
@@ -27,7 +32,8 @@ class Writer(Protocol):
     def encode(self, chunk: Chunk, fields: Sequence[pa.Field]) -> Any:
         """The part of the work that any thread can do."""
 
-    def append(self, encoded: Any, /) -> None: ...
+    def append(self, encoded: Any, /) -> None:
+        """Write what `encode` gave. One thread calls it, in the order of the rows."""
 
     def close(self) -> None: ...
 
@@ -59,25 +65,27 @@ class Output:
     @property
     def location(self) -> Location:
         text = os.path.expanduser(self.path)
-        found = re.fullmatch(r"(?is)(.*\.root):([^:;./][^:;.]*(?<!/))", text)
-        return Location(Path(found[1]), found[2]) if found else Location(Path(text))
+        if found := _FILE_AND_TREE.fullmatch(text):
+            return Location(Path(found["file"]), found["tree"])
+        return Location(Path(text))
 
     @property
     def is_pattern(self) -> bool:
-        return bool(_PATTERN.search(os.fspath(self.path)))
+        """Whether each input gets an output of its own."""
+        return bool(_PLACEHOLDER.search(os.fspath(self.path)))
 
     def for_input(self, location: Location) -> "Output":
         path = location.path.absolute()
         name = Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
         parts = {"name": name, "folder": path.parent.name, "tree": (location.tree or "").replace("/", "_")}
-        return replace(self, path=_PATTERN.sub(lambda found: parts[found[1]], os.fspath(self.path)))
+        return replace(self, path=_PLACEHOLDER.sub(lambda found: parts[found[1]], os.fspath(self.path)))
 
     @contextmanager
     def opened(self, tree: str = DEFAULT_TREE) -> Iterator[Writer]:
         """A writer whose file takes the place of the old one only if the block ends without an error."""
-        path, named = self.location
+        path, named_tree = self.location
         with atomic_write(path) as scratch:
-            writer = _writer(scratch, named or tree)
+            writer = _writer(scratch, named_tree or tree)
             try:
                 yield writer
             except BaseException:
@@ -89,13 +97,7 @@ class Output:
 
 def _writer(path: Path, tree: str) -> Writer:
     if path.suffix.lower() == ".root":
-        from hepmargin.io.root.writer import RootWriter
-
         return RootWriter(path, tree)
     if path.suffix.lower() == ".parquet":
-        from hepmargin.io.parquet import ParquetWriter
-
         return ParquetWriter(path)
-    from hepmargin.io.text.writer import CsvWriter
-
     return CsvWriter(path)

@@ -1,6 +1,6 @@
 """Reads and writes Parquet."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from hepmargin.errors import InputError
-from hepmargin.io.chunk import Chunk, flattened, rows_per_chunk
+from hepmargin.io.chunk import Chunk, PendingChunk, flattened, flattened_columns, rows_per_chunk
 
 
 class ParquetSource:
@@ -19,37 +20,35 @@ class ParquetSource:
         self._path = path
         self.notes: list[str] = []
         self.fields: dict[str, pa.Field] = {}
-        self._parents: dict[str, str] = {}
+        self._parents: dict[str, str] = {}  # the file's column that each of ours is, or is a member of
         with self._opened() as file:
-            gaps = _columns_with_gaps(file.metadata)
+            with_nulls = _columns_with_nulls(file.metadata)
             for parent in file.schema_arrow:
                 for name, array in flattened(parent.name, pa.nulls(0, parent.type)).items():
                     if name in self.fields:
                         raise InputError(f"{path} has several columns named {name}. Give each its own name.")
-                    self.fields[name] = pa.field(
-                        name, array.type, nullable=name in gaps or pa.types.is_null(array.type)
-                    )
+                    nullable = name in with_nulls or pa.types.is_null(array.type)
+                    self.fields[name] = pa.field(name, array.type, nullable)
                     self._parents[name] = parent.name
 
-    def pieces(self, columns: Sequence[str], chunk_bytes: int) -> Iterator[Callable[[], Chunk]]:
+    def pending_chunks(self, columns: Sequence[str], chunk_bytes: int) -> Iterator[PendingChunk]:
         parents = list(dict.fromkeys(self._parents[name] for name in columns))
+        rows_read = 0
         with self._opened() as file:
-            total, start = file.metadata.num_rows, 0
-            stored = sum(file.metadata.row_group(k).total_byte_size for k in range(file.num_row_groups))
-            size = rows_per_chunk(chunk_bytes, max(stored / max(total, 1), 8 * len(columns)))
+            total_rows = file.metadata.num_rows
+            total_bytes = sum(file.metadata.row_group(k).total_byte_size for k in range(file.num_row_groups))
+            size = rows_per_chunk(chunk_bytes, len(columns), total_bytes, total_rows)
             for batch in file.iter_batches(size, columns=parents, use_threads=False):
-                yield partial(self._chunk, batch, columns, start, (start + len(batch)) / total)
-                start += len(batch)
-        if not start:
+                rows = np.arange(rows_read, rows_read + len(batch))
+                rows_read += len(batch)
+                yield partial(self._chunk, batch, columns, rows, rows_read / total_rows)
+        if rows_read == 0:
             empty = {name: pa.nulls(0, self.fields[name].type) for name in columns}
             yield partial(Chunk, empty, str(self._path), np.arange(0))
 
-    def _chunk(self, batch: Any, columns: Sequence[str], start: int, done: float) -> Chunk:
-        found: dict[str, Any] = {}
-        for name, array in zip(batch.schema.names, batch.columns, strict=True):
-            found |= flattened(name, array)
-        rows = np.arange(start, start + len(batch))
-        return Chunk({name: found[name] for name in columns}, f"{self._path}, row", rows, done)
+    def _chunk(self, batch: Any, columns: Sequence[str], rows: NDArray[np.int64], share_read: float) -> Chunk:
+        arrays = dict(zip(batch.schema.names, batch.columns, strict=True))
+        return Chunk(flattened_columns(arrays, columns), f"{self._path}, row", rows, share_read)
 
     @contextmanager
     def _opened(self) -> Iterator[Any]:
@@ -64,10 +63,15 @@ class ParquetSource:
             raise InputError(f"{self._path} is damaged or unfinished: {str(error).splitlines()[0]}") from error
 
 
-def _columns_with_gaps(metadata: Any) -> set[str]:
-    groups = (metadata.row_group(k) for k in range(metadata.num_row_groups))
-    columns = (group.column(k) for group in groups for k in range(group.num_columns))
-    return {column.path_in_schema for column in columns if column.is_stats_set and column.statistics.null_count}
+def _columns_with_nulls(metadata: Any) -> set[str]:
+    names = set()
+    for group_index in range(metadata.num_row_groups):
+        group = metadata.row_group(group_index)
+        for column_index in range(group.num_columns):
+            column = group.column(column_index)
+            if column.is_stats_set and column.statistics.null_count:
+                names.add(column.path_in_schema)
+    return names
 
 
 class ParquetWriter:
@@ -83,6 +87,7 @@ class ParquetWriter:
 
     def append(self, batch: Any) -> None:
         if self._file is None:
+            # A dictionary of values pays only where they repeat, which floats seldom do.
             repeating = [field.name for field in batch.schema if not pa.types.is_floating(field.type)]
             self._raw = pa.OSFile(bytes(self._path), "wb")
             self._file = pq.ParquetWriter(self._raw, batch.schema, use_dictionary=repeating, write_page_checksum=True)

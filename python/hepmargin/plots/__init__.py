@@ -1,1 +1,1 @@
-"""Figures of results. Each module imports Matplotlib, so none is loaded here."""
+"""Figures of results. They need no display, and leave Matplotlib's global state alone."""

@@ -1,7 +1,9 @@
 """The look that all figures share, and how they are saved."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import matplotlib.style
 import mplhep
@@ -41,7 +43,25 @@ def figure(
                 drawn.savefig(scratch, dpi=150)
 
 
-def literal(text: str, most: int = 40) -> str:
+@contextmanager
+def repeatable_svg() -> Iterator[None]:
+    """Makes equal figures give equal SVG, with text left as text so that the browser finds every letter."""
+    settings: Any = {
+        "svg.hashsalt": "hepmargin",
+        "svg.fonttype": "none",
+        "font.family": "sans-serif",
+        "font.sans-serif": ["DejaVu Sans"],
+    }
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
+def literal(text: str, max_length: int = 40) -> str:
     """A user's name for something, which Matplotlib must not take for a formula or a hidden label."""
     text = "".join(letter if letter.isprintable() else " " for letter in text)
-    return " " * text.startswith("_") + (text if len(text) <= most else text[: most - 1] + "…").replace("$", r"\$")
+    if len(text) > max_length:
+        text = text[: max_length - 1] + "…"
+    if text.startswith("_"):  # a legend would leave it out
+        text = " " + text
+    return text.replace("$", r"\$")

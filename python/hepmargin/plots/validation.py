@@ -1,29 +1,22 @@
 """The figures of a validation report. Each function draws one part of the report's JSON on a figure."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+import math
+from typing import Any, Literal
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, NullLocator
+from numpy.typing import NDArray
 
 from hepmargin.plots.style import BLUE, GREY, RED, literal
 from hepmargin.runtime.json_types import Json
 
 INPUT_COLUMNS = 4
 
-
-@contextmanager
-def repeatable() -> Iterator[None]:
-    """Makes equal figures give equal SVG, with text left as text so that the browser finds every letter."""
-    settings: Any = {"svg.hashsalt": "hepmargin", "svg.fonttype": "none", "font.sans-serif": ["DejaVu Sans"]}
-    with matplotlib.rc_context(settings | {"font.family": "sans-serif"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        yield
+_COLOURS = 6  # in the style's cycle, after which curves get another line style
+_LINE_STYLES = ("-", "--", ":")
 
 
 def _one_panel(drawn: Figure) -> Axes:
@@ -42,8 +35,9 @@ def _curve(axes: Axes, curve: Json, **style: Any) -> None:
 
 def roc(drawn: Figure, model: Json) -> None:
     axes = _roc_axes(drawn)
-    for number, fold in enumerate(fold for fold in model["folds"] if "roc" in fold):
-        _curve(axes, fold["roc"], color=GREY, linewidth=0.7, alpha=0.7, label=None if number else "each fold")
+    fold_curves = [fold["roc"] for fold in model["folds"] if "roc" in fold]
+    for number, curve in enumerate(fold_curves):
+        _curve(axes, curve, color=GREY, linewidth=0.7, alpha=0.7, label="each fold" if number == 0 else None)
     _curve(axes, model["roc"], color=BLUE, linewidth=2, label=f"all, AUC {model['merit']['value']:.3f}")
     axes.legend(loc="lower left")
 
@@ -52,7 +46,8 @@ def compare_rocs(drawn: Figure, models: list[Json]) -> None:
     axes = _roc_axes(drawn)
     for number, model in enumerate(models):
         label = f"{literal(model['name'])}, AUC {model['merit']['value']:.3f}"
-        _curve(axes, model["roc"], label=label, linestyle=("-", "--", ":")[number // 6 % 3])
+        line_style = _LINE_STYLES[number // _COLOURS % len(_LINE_STYLES)]
+        _curve(axes, model["roc"], label=label, linestyle=line_style)
     axes.legend(loc="lower left")
 
 
@@ -73,7 +68,8 @@ def overlay(drawn: Figure, histograms: Json) -> None:
 
 
 def inputs(drawn: Figure, variables: list[Json]) -> None:
-    rows, height = -(-len(variables) // INPUT_COLUMNS), drawn.get_figheight()
+    rows = math.ceil(len(variables) / INPUT_COLUMNS)
+    height = drawn.get_figheight()
     grid = drawn.add_gridspec(
         rows, INPUT_COLUMNS, left=0.02, right=0.98, top=1 - 0.45 / height, bottom=0.55 / height, hspace=0.36, wspace=0.1
     )
@@ -91,57 +87,73 @@ def inputs(drawn: Figure, variables: list[Json]) -> None:
         axes.minorticks_off()
         axes.tick_params(labelsize=10, top=False)
         if variable["missing"]:
-            axes.text(
-                0.97,
-                0.95,
-                f"{100 * variable['missing']:.2g}% missing",
-                transform=axes.transAxes,
-                ha="right",
-                va="top",
-                size=10,
-            )
+            note = f"{100 * variable['missing']:.2g}% missing"
+            axes.text(0.97, 0.95, note, transform=axes.transAxes, ha="right", va="top", size=10)
     drawn.legend(list(handles.values()), [literal(name) for name in handles], loc="upper center", ncols=6)
 
 
-def _logarithmic_if_wide(axes: Axes, name: str, values: Any) -> None:
-    """Makes the axis "x" or "y" logarithmic, with plain numbers, if the values span a factor of five."""
-    if not 0 < 5 * np.min(values) < np.max(values):
+def _logarithmic_if_wide(axes: Axes, direction: Literal["x", "y"], values: Any) -> None:
+    """Makes an axis logarithmic, with plain numbers, if the values are positive and span a factor of five."""
+    low, high = np.min(values), np.max(values)
+    if not 0 < 5 * low < high:
         return
-    axes.set(**{f"{name}scale": "log"})
-    axis = getattr(axes, f"{name}axis")
-    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if np.max(values) < 300 * np.min(values) else (1,)))
+    axis: Axis
+    if direction == "x":
+        axes.set_xscale("log")
+        axis = axes.xaxis
+    else:
+        axes.set_yscale("log")
+        axis = axes.yaxis
+    ticks_in_decade = (1, 2, 5) if high < 300 * low else (1,)
+    axis.set_major_locator(LogLocator(subs=ticks_in_decade))
     axis.set_major_formatter("{x:g}")
     axis.set_minor_formatter(NullFormatter())
 
 
-def landscape(drawn: Figure, search: Json) -> None:
+def tuning(drawn: Figure, search: Json) -> None:
     """The trials in the plane of the first two parameters, and in their order."""
     drawn.set_layout_engine("constrained")
-    plane, order = drawn.subplots(1, 2)
-    merit, best, name = np.array([trial["merit"] for trial in search["history"]]), search["best"], search["merit_name"]
-    columns = {
-        one: np.array([trial["params"][one] for trial in search["history"]]) for one in search["history"][0]["params"]
-    }
-    (x_name, x), *others = columns.items()
-    y_name, y = others[0] if others else (name, merit)
-    lower = name == "RMSE"
-    # The colours resolve the better trials; the worst quarter share one.
-    limits = (merit.min(), np.quantile(merit, 0.75)) if lower else (np.quantile(merit, 0.25), merit.max())
-    dots = plane.scatter(x, y, c=merit, s=70, cmap="viridis_r" if lower else "viridis", vmin=limits[0], vmax=limits[1])
-    plane.set(xlabel=literal(x_name), ylabel=literal(y_name))
-    _logarithmic_if_wide(plane, "x", x)
-    _logarithmic_if_wide(plane, "y", y)
-    drawn.colorbar(dots, ax=plane, extend="max" if lower else "min").minorticks_off()
+    left, right = drawn.subplots(1, 2)
+    merit = np.array([trial["merit"] for trial in search["history"]])
+    lower_is_better = search["merit_name"] == "RMSE"
+    _trials_in_plane(drawn, left, search, merit, lower_is_better)
+    _trials_in_order(right, search, merit, lower_is_better)
 
-    trials = np.arange(1, len(merit) + 1)
-    order.plot(trials, merit, "o", color=GREY, markersize=4, label="each trial")
-    order.step(
-        trials, (np.minimum if lower else np.maximum).accumulate(merit), where="post", color=BLUE, label="best so far"
-    )
-    order.set(xlabel="Trial", ylabel=f"{name} of the search")
-    order.legend()
-    for axes, point in (plane, (x[best], y[best])), (order, (best + 1, merit[best])):
-        axes.plot(*point, "*", color=RED, markersize=16, markeredgecolor="white")
+
+def _trials_in_plane(drawn: Figure, axes: Axes, search: Json, merit: NDArray[Any], lower_is_better: bool) -> None:
+    def values_of(name: str) -> NDArray[Any]:
+        return np.array([trial["params"][name] for trial in search["history"]])
+
+    names = list(search["history"][0]["params"])
+    x_name, x = names[0], values_of(names[0])
+    if len(names) > 1:
+        y_name, y = names[1], values_of(names[1])
+    else:
+        y_name, y = search["merit_name"], merit
+    # The colours resolve the better trials; the worst quarter share one.
+    if lower_is_better:
+        dots = axes.scatter(x, y, c=merit, s=70, cmap="viridis_r", vmin=merit.min(), vmax=np.quantile(merit, 0.75))
+    else:
+        dots = axes.scatter(x, y, c=merit, s=70, cmap="viridis", vmin=np.quantile(merit, 0.25), vmax=merit.max())
+    axes.set(xlabel=literal(x_name), ylabel=literal(y_name))
+    _logarithmic_if_wide(axes, "x", x)
+    _logarithmic_if_wide(axes, "y", y)
+    drawn.colorbar(dots, ax=axes, extend="max" if lower_is_better else "min").minorticks_off()
+    _star(axes, x[search["best"]], y[search["best"]])
+
+
+def _trials_in_order(axes: Axes, search: Json, merit: NDArray[Any], lower_is_better: bool) -> None:
+    numbers = np.arange(1, len(merit) + 1)
+    best_so_far = np.minimum.accumulate(merit) if lower_is_better else np.maximum.accumulate(merit)
+    axes.plot(numbers, merit, "o", color=GREY, markersize=4, label="each trial")
+    axes.step(numbers, best_so_far, where="post", color=BLUE, label="best so far")
+    axes.set(xlabel="Trial", ylabel=f"{search['merit_name']} of the search")
+    axes.legend()
+    _star(axes, search["best"] + 1, merit[search["best"]])
+
+
+def _star(axes: Axes, x: float, y: float) -> None:
+    axes.plot(x, y, "*", color=RED, markersize=16, markeredgecolor="white")
 
 
 def jackknife(drawn: Figure, scan: Json) -> None:
@@ -151,7 +163,8 @@ def jackknife(drawn: Figure, scan: Json) -> None:
     x = np.array(scan["values"], float) if numeric else np.arange(len(scan["values"]))
     order = np.argsort(x)
     for part, label, colour in ("train", "training", "black"), ("validation", "validation", RED):
-        mean, error = np.array([scan[part], scan[f"{part}_error"]], float)[:, order]
+        mean = np.array(scan[part], float)[order]
+        error = np.array(scan[f"{part}_error"], float)[order]
         axes.fill_between(x[order], mean - error, mean + error, color=colour, alpha=0.18, linewidth=0)
         axes.plot(x[order], mean, "o-", color=colour, label=label)
     axes.set(xlabel=literal(scan["parameter"]), ylabel=scan["merit_name"])

@@ -1,4 +1,4 @@
-"""What a scan's report needs of its points, in bounded memory, and the same however the scan was cut up."""
+"""What a scan's report needs of its points, in bounded memory, and the same however the scan was cut into chunks."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,47 +8,62 @@ from numpy.typing import NDArray
 
 from hepmargin.bfb.arrays import Floats
 
-SAMPLE = 20_000
+SAMPLE_SIZE = 20_000
+
+type Hashes = NDArray[np.uint64]
 
 
 @dataclass(frozen=True)
-class Group:
+class PointSample:
     """The points with one outcome. The sample is those whose values have the lowest hashes, so it is unbiased."""
 
-    count: int
-    low: Floats
+    count: int  # of all such points
+    low: Floats  # each coupling's range over all of them
     high: Floats
     sample: Floats
-    hashes: NDArray[np.uint64]
+    hashes: Hashes
 
     @staticmethod
-    def of(points: Floats) -> "Group":
-        low, high = points.min(axis=0, initial=np.inf), points.max(axis=0, initial=-np.inf)
-        hashes = np.zeros(len(points), np.uint64)
-        for column in points.view(np.uint64).T:
-            hashes = (hashes ^ column) * np.uint64(0x9E3779B97F4A7C15)
-            hashes ^= hashes >> np.uint64(29)
-        return Group(len(points), low, high, *_lowest(points, hashes))
+    def of(points: Floats) -> "PointSample":
+        low = points.min(axis=0, initial=np.inf)
+        high = points.max(axis=0, initial=-np.inf)
+        sample, hashes = _with_lowest_hashes(points, _hash_rows(points))
+        return PointSample(len(points), low, high, sample, hashes)
 
-    def __add__(self, other: "Group") -> "Group":
-        sample = _lowest(np.concatenate([self.sample, other.sample]), np.concatenate([self.hashes, other.hashes]))
-        low, high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
-        return Group(self.count + other.count, low, high, *sample)
+    def __add__(self, other: "PointSample") -> "PointSample":
+        low = np.minimum(self.low, other.low)
+        high = np.maximum(self.high, other.high)
+        sample, hashes = _with_lowest_hashes(
+            np.concatenate([self.sample, other.sample]), np.concatenate([self.hashes, other.hashes])
+        )
+        return PointSample(self.count + other.count, low, high, sample, hashes)
 
 
 @dataclass(frozen=True)
-class Census:
-    counts: dict[str, int]
-    groups: dict[str, Group]  # only for a report
+class ScanSummary:
+    counts: dict[str, int]  # by outcome
+    samples: dict[str, PointSample]  # by outcome; only for a report
     proofs: list[Any]  # of each chunk, only if they are to be saved
 
-    def __add__(self, other: "Census") -> "Census":
-        counts = {name: count + other.counts[name] for name, count in self.counts.items()}
-        groups = {name: group + other.groups[name] for name, group in self.groups.items()}
-        return Census(counts, groups, self.proofs + other.proofs)
+    def __add__(self, other: "ScanSummary") -> "ScanSummary":
+        counts = {outcome: count + other.counts[outcome] for outcome, count in self.counts.items()}
+        samples = {outcome: sample + other.samples[outcome] for outcome, sample in self.samples.items()}
+        return ScanSummary(counts, samples, self.proofs + other.proofs)
 
 
-def _lowest(points: Floats, hashes: NDArray[np.uint64]) -> tuple[Floats, NDArray[np.uint64]]:
-    kept = np.argpartition(hashes, SAMPLE)[:SAMPLE] if len(hashes) > SAMPLE else np.arange(len(hashes))
+def _hash_rows(points: Floats) -> Hashes:
+    """Multiplicative hashing of the doubles' bits, with 2⁶⁴ over the golden ratio as the factor."""
+    hashes = np.zeros(len(points), np.uint64)
+    for column in points.view(np.uint64).T:
+        hashes = (hashes ^ column) * np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(29)
+    return hashes
+
+
+def _with_lowest_hashes(points: Floats, hashes: Hashes) -> tuple[Floats, Hashes]:
+    """At most SAMPLE_SIZE points, in the order of their hashes."""
+    kept = np.arange(len(hashes))
+    if len(hashes) > SAMPLE_SIZE:
+        kept = np.argpartition(hashes, SAMPLE_SIZE)[:SAMPLE_SIZE]
     kept = kept[hashes[kept].argsort()]
     return points[kept], hashes[kept]

@@ -1,5 +1,6 @@
 """Runs work on the workers of a Dask cluster, or in this process if there is none. Dask is imported only for one."""
 
+import math
 import pickle
 import time
 import warnings
@@ -18,11 +19,13 @@ from hepmargin.errors import ClusterError, InputError, MissingDependencyError
 
 type Client = Any  # a distributed.Client, a scheduler's address, a Scheduler, or None for this process
 
-_CONNECT_SECONDS, _TRANSFER_SECONDS = 10.0, 600.0
-_LEAST_ROWS = 2048  # a smaller task would spend longer on its way than at work
-_MOST_ROWS = 2**17
-_LEAST_TASKS, _MOST_TASKS = 16, 10_000
-_QUEUED_BYTES = 2**28  # the scheduler holds the function of each task
+_CONNECT_SECONDS = 10.0
+_TRANSFER_SECONDS = 600.0
+_MIN_ROWS = 2048  # a smaller task would spend longer on its way than at work
+_MAX_ROWS = 2**17
+_MIN_TASKS = 16  # that are submitted and not yet collected
+_MAX_TASKS = 10_000
+_MAX_QUEUED_BYTES = 2**28  # the scheduler holds the function of each task
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,8 @@ class Workers:
     """Made by `connected`. Results come in the order of the tasks, whichever worker ran them, and however often."""
 
     def __init__(self, client: Any = None, wait: float | None = None) -> None:
-        self._client, self._wait = client, wait
+        self._client = client
+        self._wait = wait  # seconds without workers after which to give up; None is for ever
         self._stopped = False
         self._threads = 1
 
@@ -48,7 +52,7 @@ class Workers:
     @property
     def width(self) -> int:
         """How many tasks keep the cluster busy. It grows as workers join."""
-        return min(2 * self._threads, _MOST_TASKS) if self.remote else 1
+        return min(2 * self._threads, _MAX_TASKS) if self.remote else 1
 
     def call[T](self, function: Callable[[], T]) -> T:
         return next(self.map(lambda _: function(), [None]))
@@ -59,13 +63,14 @@ class Workers:
             yield from map(function, items)
             return
         # Each task carries its function, so that a task whose worker dies can run on any other.
-        packed, running = _packed(function), deque[Any]()
-        room = min(_MOST_TASKS, _QUEUED_BYTES // len(packed)) if queued else 0
+        packed = _pickled(function)
+        queue_length = min(_MAX_TASKS, _MAX_QUEUED_BYTES // len(packed)) if queued else 0
+        running: deque[Any] = deque()
         try:
             for item in items:
                 with self._errors():
-                    running.append(self._client.submit(_run, packed, _packed(item), pure=False))
-                if len(running) >= max(room, 2 * self.width, _LEAST_TASKS):
+                    running.append(self._client.submit(_run, packed, _pickled(item), pure=False))
+                if len(running) >= max(queue_length, 2 * self.width, _MIN_TASKS):
                     yield self._result(running.popleft())
             while running:
                 yield self._result(running.popleft())
@@ -79,7 +84,7 @@ class Workers:
         """The columns that the function gives for these rows, which are shared out among the workers."""
         if not self.remote:
             return function(rows)
-        size = int(np.clip(-(-len(rows) // self.width), _LEAST_ROWS, _MOST_ROWS))
+        size = int(np.clip(math.ceil(len(rows) / self.width), _MIN_ROWS, _MAX_ROWS))
         pieces = (rows[start : start + size] for start in range(0, max(len(rows), 1), size))
         parts = list(self.map(function, pieces))
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
@@ -95,23 +100,26 @@ class Workers:
         self._stopped = True
 
     def _result(self, future: Any) -> Any:
-        last_seen = time.monotonic()
-        while True:
-            with self._errors(), suppress(TimeoutError):
-                future.exception(timeout=1)  # waits for the task alone: a transfer that timed out would start anew
-                failed, result = future.result(timeout=_TRANSFER_SECONDS)
-                break
-            if self._stopped or self._client.status != "running":
-                raise ClusterError("The connection to the Dask scheduler was lost before the work was done.")
-            if self.count_threads():
-                last_seen = time.monotonic()
-            elif self._wait is not None and time.monotonic() - last_seen > self._wait:
-                raise ClusterError(
-                    f"The Dask scheduler had no workers for {self._wait:g} s. Start some, or raise --wait."
-                )
+        failed, result = self._wait_for(future)
         if failed:
             raise result
         return result
+
+    def _wait_for(self, future: Any) -> tuple[bool, Any]:
+        """Looks once a second whether the scheduler and some workers are still there."""
+        workers_last_seen = time.monotonic()
+        while True:
+            with self._errors(), suppress(TimeoutError):
+                future.exception(timeout=1)  # waits for the task alone: a transfer that timed out would start anew
+                return future.result(timeout=_TRANSFER_SECONDS)
+            if self._stopped or self._client.status != "running":
+                raise ClusterError("The connection to the Dask scheduler was lost before the work was done.")
+            if self.count_threads() > 0:
+                workers_last_seen = time.monotonic()
+            elif self._wait is not None and time.monotonic() - workers_last_seen > self._wait:
+                raise ClusterError(
+                    f"The Dask scheduler had no workers for {self._wait:g} s. Start some, or raise --wait."
+                )
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
@@ -130,15 +138,30 @@ class Workers:
 @contextmanager
 def connected(client: Client) -> Iterator[Workers]:
     """A client that is given stays open, and waits for workers as long as it takes. One that is made here is closed."""
-    if client is None or isinstance(client, Workers):
-        yield client or Workers()
-        return
-    scheduler = Scheduler(client) if isinstance(client, str) else client
-    own = isinstance(scheduler, Scheduler)
-    if not own and not all(hasattr(client, name) for name in ("submit", "nthreads")):
+    if isinstance(client, str):
+        client = Scheduler(client)
+    if client is None:
+        yield Workers()
+    elif isinstance(client, Workers):
+        yield client
+    elif isinstance(client, Scheduler):
+        own_client = _connect(client)
+        try:
+            with _workers_of(own_client, client.wait) as workers:
+                yield workers
+        finally:
+            with suppress(OSError):
+                own_client.close(timeout=2)
+    elif hasattr(client, "submit") and hasattr(client, "nthreads"):
+        with _workers_of(client, wait=None) as workers:
+            yield workers
+    else:
         raise InputError(f"client is {client!r}. Give a distributed.Client, a scheduler's address, or None.")
-    handle = _connect(scheduler) if own else client
-    workers = Workers(handle, scheduler.wait if own else None)
+
+
+@contextmanager
+def _workers_of(client: Any, wait: float | None) -> Iterator[Workers]:
+    workers = Workers(client, wait)
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")  # scattered data would die with its worker
@@ -146,9 +169,6 @@ def connected(client: Client) -> Iterator[Workers]:
             yield workers
     finally:
         workers.stop()
-        if own:
-            with suppress(OSError):
-                handle.close(timeout=2)
 
 
 def _connect(scheduler: Scheduler) -> Any:
@@ -167,7 +187,7 @@ def _connect(scheduler: Scheduler) -> Any:
         ) from error
 
 
-def _packed(value: Any) -> bytes:
+def _pickled(value: Any) -> bytes:
     import cloudpickle
 
     try:
@@ -176,12 +196,13 @@ def _packed(value: Any) -> bytes:
         raise InputError(f"The work cannot be sent to a cluster: {error}.") from error
 
 
-_unpacked = lru_cache(maxsize=2)(pickle.loads)  # a model's set-up then happens once on each worker
+_unpickled_function = lru_cache(maxsize=2)(pickle.loads)  # a model's set-up then happens once on each worker
 
 
 def _run(function: bytes, item: bytes) -> tuple[bool, Any]:
-    """The work's own errors travel as results, which tells them from the cluster's."""
-    work, argument = _unpacked(function), pickle.loads(item)
+    """Whether the work failed, and its error or result. Returning its errors tells them from the cluster's."""
+    work = _unpickled_function(function)
+    argument = pickle.loads(item)
     try:
         return False, work(argument)
     except Exception as error:

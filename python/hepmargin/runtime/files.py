@@ -50,13 +50,17 @@ def remove_unfinished() -> None:
 
 def require_new(outputs: Iterable[PathName], inputs: Iterable[PathName]) -> None:
     """Refuse to write over an input, under any of its names, or over a folder or a device."""
-    existing = [Path(output) for output in outputs if os.path.exists(output)]
-    known = {(found.st_dev, found.st_ino) for found in map(os.stat, filter(os.path.exists, inputs))}
-    for output in existing:
-        found = output.stat()
-        if (found.st_dev, found.st_ino) in known:
-            raise InputError(f"Writing {output} would replace an input. Give the output another name.")
+    read = {_identity(path) for path in inputs if os.path.exists(path)}
+    for output in outputs:
+        if os.path.exists(output) and _identity(output) in read:
+            raise InputError(f"Writing {Path(output)} would replace an input. Give the output another name.")
         _require_plain(output)
+
+
+def _identity(path: PathName) -> tuple[int, int]:
+    """The same for every name and link of one file."""
+    status = os.stat(path)
+    return status.st_dev, status.st_ino
 
 
 def _require_plain(output: PathName) -> None:

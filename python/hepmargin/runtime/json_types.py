@@ -8,18 +8,21 @@ from typing import Any
 type Json = dict[str, Any]
 
 
-def plain(value: Any) -> Any:
+def to_json(value: Any) -> Any:
     """JSON has no NaN, so that becomes null. A dataclass gives the fields that it shows, and an estimate its error."""
+    if value is None or isinstance(value, int | str):
+        return value
     if isinstance(value, float):
         if hasattr(value, "error"):
-            return {"value": plain(float(value)), "error": plain(value.error)}
+            return {"value": to_json(float(value)), "error": to_json(value.error)}
         return float(value) if math.isfinite(value) else None
     if hasattr(value, "tolist"):
-        return plain(value.tolist())
+        return to_json(value.tolist())
     if dataclasses.is_dataclass(value):
-        value = {one.name: getattr(value, one.name) for one in dataclasses.fields(value) if one.repr}
+        shown = [field.name for field in dataclasses.fields(value) if field.repr]
+        return {name: to_json(getattr(value, name)) for name in shown}
     if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
+        return {str(key): to_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return value if value is None or isinstance(value, int | str) else str(value)
+        return [to_json(item) for item in value]
+    return str(value)

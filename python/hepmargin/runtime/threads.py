@@ -10,7 +10,9 @@ def allowed_cores() -> int:
     """The cores of the process's CPU affinity, capped by OMP_NUM_THREADS."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     limit = os.environ.get("OMP_NUM_THREADS", "")
-    return min(cores, int(limit) or cores) if limit.isdecimal() else cores
+    if limit.isdecimal() and int(limit) > 0:
+        return min(cores, int(limit))
+    return cores
 
 
 def ordered_map[A, B](function: Callable[[A], B], items: Iterable[A], threads: int) -> Generator[B]:

@@ -1,6 +1,7 @@
 """Turns what users pass into the plain columns that the C++ core takes."""
 
 import operator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,14 @@ type Floats = NDArray[np.float64]
 type Integers = NDArray[np.int64]
 type Ids = NDArray[np.uint64]
 
+_MAX_SPAN_OF_NUMBERED_CLASSES = 2**16
+
 
 def unmasked(values: Any) -> Any:
     """NumPy's conversions drop a mask, and would use the values beneath it. Here they become NaN."""
-    masked = hasattr(type(values), "filled") and np.ma.is_masked(values)  # spares others the import of numpy.ma
-    return values.astype(np.float64).filled(np.nan) if masked else values
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        return np.ma.filled(values.astype(np.float64), np.nan)
+    return values
 
 
 def floats(values: ArrayLike, what: str) -> Floats:
@@ -43,76 +47,92 @@ def weight_column(weights: ArrayLike | None) -> Floats:
     """The core takes no weights as an empty column."""
     if weights is None:
         return np.empty(0)
-    if not len(given := column(weights, "weights")):
+    given = column(weights, "weights")
+    if not len(given):
         raise InputError("The weights are empty. Give one per event, or None.")
     return given
 
 
-def encode(labels: ArrayLike) -> tuple[NDArray[Any], Floats]:
-    """The distinct labels in rising order, and each event's place among them."""
+def encode_labels(labels: ArrayLike) -> tuple[NDArray[Any], Floats]:
+    """The distinct labels in rising order, and each event's index among them."""
     array = one_dimensional(labels, "labels")
     if not len(array):
         raise InputError("The sample is empty: there are no labels.")
-    if array.dtype.kind in "biuf":  # two numeric labels, the usual case, need no sort
-        low, high = array.min(), array.max()
-        if np.isnan(low):
-            raise InputError("A label is NaN. Remove such events first.")
-        is_high = array == high
-        if low != high and np.all(is_high | (array == low)):
-            return np.array([low, high]), is_high.astype(np.float64)
-        if array.dtype.kind in "iu" and int(high) - int(low) < 2**16:  # nor do numbered classes
-            offsets = np.subtract(array, low, dtype=np.int64, casting="unsafe")
-            present = np.bincount(offsets) > 0
-            classes = np.add(np.flatnonzero(present), low, dtype=array.dtype, casting="unsafe")
-            return classes, (np.cumsum(present) - 1.0)[offsets]
+    if array.dtype.kind in "biuf" and (encoded := _encode_without_sorting(array)):
+        return encoded
     try:
-        classes, places = np.unique(array, return_inverse=True)
+        classes, indices = np.unique(array, return_inverse=True)
     except TypeError as error:
         raise InputError(f"The labels are of mixed types, or some are missing: {error}") from error
-    return classes, places.astype(np.float64)
+    return classes, indices.astype(np.float64)
+
+
+def _encode_without_sorting(labels: NDArray[Any]) -> tuple[NDArray[Any], Floats] | None:
+    """For the usual labels: two numbers, or numbered classes. np.unique would take longer than most statistics."""
+    low, high = labels.min(), labels.max()
+    if np.isnan(low):
+        raise InputError("A label is NaN. Remove such events first.")
+    is_high = labels == high
+    if low != high and np.all(is_high | (labels == low)):
+        return np.array([low, high]), is_high.astype(np.float64)
+    if labels.dtype.kind not in "iu" or int(high) - int(low) >= _MAX_SPAN_OF_NUMBERED_CLASSES:
+        return None
+    offsets = np.subtract(labels, low, dtype=np.int64, casting="unsafe")
+    is_present = np.bincount(offsets) > 0
+    classes = np.add(np.flatnonzero(is_present), low, dtype=labels.dtype, casting="unsafe")
+    index_of_offset = np.cumsum(is_present) - 1.0
+    return classes, index_of_offset[offsets]
 
 
 def signal_column(labels: ArrayLike) -> Floats:
-    classes, places = encode(labels)
+    """1 for signal, and 0 for background."""
+    classes, indices = encode_labels(labels)
     if len(classes) != 2:
         raise InputError(
             f"The labels take {len(classes)} value(s), starting with {classes[:5].tolist()}. "
             "Give two: background, and a greater one for signal."
         )
-    return places
+    return indices
 
 
-def count(value: Any, what: str, bits: int = 31) -> int:
-    try:
+def whole_number(value: Any, what: str, bits: int = 31) -> int:
+    """An argument that the core takes as an unsigned integer of this size."""
+    with suppress(TypeError):
         number = operator.index(value)
-    except TypeError:
-        number = -1
-    if not 0 <= number < 2**bits:
-        raise InputError(f"{what} is {value!r}. Give a whole number from 0 to 2^{bits} − 1.")
-    return number
+        if 0 <= number < 2**bits:
+            return number
+    raise InputError(f"{what} is {value!r}. Give a whole number from 0 to 2^{bits} − 1.")
 
 
 def id_column(event_id: ArrayLike | None) -> Ids:
     """The ids with all their 64 bits. No ids give an empty column."""
     if event_id is None:
         return np.empty(0, np.uint64)
-    # NumPy would turn a list with numbers on both sides of 2⁶³ into floats.
-    ids = one_dimensional(
-        np.asarray(event_id, dtype=object if isinstance(event_id, list | tuple) else None), "event ids"
-    )
+    if isinstance(event_id, list | tuple):  # NumPy would turn numbers on both sides of 2⁶³ into floats
+        event_id = np.array(event_id, dtype=object)
+    ids = one_dimensional(np.asarray(event_id), "event ids")
     if len(ids) and ids.dtype.kind in "iu":
         return ids.astype(np.uint64)
-    if len(ids) and all(isinstance(one, int | np.integer) and -(2**63) <= int(one) < 2**64 for one in ids):
-        return np.array([int(one) % 2**64 for one in ids], np.uint64)
-    if ids.dtype.kind == "O" and all(isinstance(one, float) for one in ids):
+    if len(ids) and all(_fits_64_bits(number) for number in ids):
+        return np.array([int(number) % 2**64 for number in ids], np.uint64)
+    if ids.dtype == object and all(isinstance(number, float) for number in ids):
         ids = ids.astype(np.float64)
-    exact_below = 2.0 ** (np.finfo(ids.dtype).nmant + 1) if ids.dtype.kind == "f" else 0
-    if len(ids) and exact_below and np.all((ids == np.floor(ids)) & (np.abs(ids) < exact_below)):
+    if len(ids) and ids.dtype.kind == "f" and _are_exact_integers(ids):
         return ids.astype(np.int64).astype(np.uint64)
     raise InputError(
         f"The {len(ids)} event ids are of type {ids.dtype}. Give one 64-bit integer per event: "
         "a large id in floating point has already lost bits."
     )
+
+
+def _fits_64_bits(number: object) -> bool:
+    return isinstance(number, int | np.integer) and -(2**63) <= int(number) < 2**64
+
+
+def _are_exact_integers(values: NDArray[np.floating[Any]]) -> bool:
+    """Whether they are whole, and small enough for their type to tell each from the next."""
+    exact_below = 2.0 ** (np.finfo(values.dtype).nmant + 1)
+    return bool(np.all((values == np.floor(values)) & (np.abs(values) < exact_below)))
 
 
 def fold_column(fold: ArrayLike) -> NDArray[np.int32]:

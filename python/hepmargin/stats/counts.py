@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from hepmargin._core import stats as core
 from hepmargin.errors import InputError
-from hepmargin.stats.columns import Floats, column, encode, floats, one_dimensional, weight_column
+from hepmargin.stats.columns import Floats, column, encode_labels, floats, one_dimensional, weight_column
 from hepmargin.stats.results import TestResult
 
 
@@ -36,9 +36,11 @@ class Counts:
 def confusion_matrix(y: ArrayLike, predicted: ArrayLike, weights: ArrayLike | None = None) -> Counts:
     """Rows are true classes and columns predicted ones, in rising order of label."""
     truth = one_dimensional(y, "labels")
-    classes, places = encode(np.concatenate([truth, one_dimensional(predicted, "predictions")]))
+    predictions = one_dimensional(predicted, "predictions")
+    classes, indices = encode_labels(np.concatenate([truth, predictions]))
+    true_indices, predicted_indices = np.split(indices, [len(truth)])
     size = len(classes)
-    found = core.confusion_matrix(places[: len(truth)], places[len(truth) :], size, weight_column(weights))
+    found = core.confusion_matrix(true_indices, predicted_indices, size, weight_column(weights))
     return Counts(found.sumw.reshape(size, size), found.sumw2.reshape(size, size))
 
 
@@ -48,11 +50,13 @@ def histogram(values: ArrayLike, edges: ArrayLike, weights: ArrayLike | None = N
     return Counts(found.sumw, found.sumw2)
 
 
-def _counts(given: ArrayLike | Binned) -> core.Counts:
-    source: Any = given
-    binned = callable(getattr(source, "variances", None))
-    sumw = floats(source.values() if binned else source, "counts")
-    variances = source.variances() if binned else None
+def _counts(given: Any) -> core.Counts:
+    """Without variances, the core takes the counts for numbers of events."""
+    if callable(getattr(given, "variances", None)):
+        values, variances = given.values(), given.variances()
+    else:
+        values, variances = given, None
+    sumw = floats(values, "counts")
     sumw2 = np.empty(0) if variances is None else floats(variances, "variances")
     if sumw.ndim not in (1, 2):
         raise InputError(f"The counts have the shape {sumw.shape}. Give one histogram, or a row for each class.")

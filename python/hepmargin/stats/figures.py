@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hepmargin._core import stats as core
-from hepmargin.stats.columns import Floats, column, count, floats, fold_column, signal_column, weight_column
+from hepmargin.stats.columns import Floats, column, floats, fold_column, signal_column, weight_column, whole_number
 from hepmargin.stats.results import Comparison, Estimate, Selection
 
 
@@ -48,8 +48,8 @@ def figure_of_merit(name: str, y: ArrayLike, score: ArrayLike, weights: ArrayLik
 
 def ams(s: ArrayLike, b: ArrayLike, b_reg: float = 10.0) -> Any:
     """The approximate median significance of the yields s and b, which may be arrays."""
-    given = floats(s, "signal yields"), floats(b, "background yields"), floats(b_reg, "values of b_reg")
-    values = np.vectorize(core.ams, otypes=[float])(*given)
+    for_each = np.vectorize(core.ams, otypes=[float])
+    values = for_each(floats(s, "signal yields"), floats(b, "background yields"), floats(b_reg, "values of b_reg"))
     return values if values.ndim else float(values)
 
 
@@ -63,7 +63,7 @@ def out_of_fold_cut(
 
 def expected_significance(y: ArrayLike, score: ArrayLike, weights: ArrayLike | None = None, bins: int = 10) -> Estimate:
     """The median significance of a likelihood-ratio fit to the score, in bins of equal signal."""
-    return Estimate.of(core.expected_significance(*_scored(y, score, weights), count(bins, "bins")))
+    return Estimate.of(core.expected_significance(*_scored(y, score, weights), whole_number(bins, "bins")))
 
 
 def compare_classifiers(
@@ -71,7 +71,16 @@ def compare_classifiers(
 ) -> Comparison:
     """Test whether two classifiers' scores of the same unseen events give the same expected significance."""
     found = core.compare_classifiers(
-        signal_column(y), column(first, "scores"), column(second, "scores"), weight_column(weights), count(bins, "bins")
+        signal_column(y),
+        column(first, "scores"),
+        column(second, "scores"),
+        weight_column(weights),
+        whole_number(bins, "bins"),
     )
-    estimates = (Estimate.of(found.first), Estimate.of(found.second), Estimate.of(found.difference))
-    return Comparison(*estimates, found.test.statistic, found.test.pvalue)
+    return Comparison(
+        first=Estimate.of(found.first),
+        second=Estimate.of(found.second),
+        difference=Estimate.of(found.difference),
+        statistic=found.test.statistic,
+        pvalue=found.test.pvalue,
+    )

@@ -1,7 +1,9 @@
 """What the statistics return."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
+
+from hepmargin._core import stats as core
 
 
 class Estimate(float):
@@ -15,7 +17,7 @@ class Estimate(float):
         return self
 
     @classmethod
-    def of(cls, found: Any) -> Self:
+    def of(cls, found: core.Estimate) -> Self:
         return cls(found.value, found.error)
 
     @property
@@ -28,7 +30,7 @@ class TestResult(NamedTuple):
     pvalue: float  # how often the statistic is this large when there is no difference
 
     @classmethod
-    def of(cls, found: Any) -> Self:
+    def of(cls, found: core.TestResult) -> Self:
         return cls(found.statistic, found.pvalue)
 
 
@@ -59,12 +61,12 @@ class Verdict:
 
     generalised: bool  # no difference is seen at this confidence level
     confidence: float
-    pvalue: float  # the smallest of the tests', times their number
+    pvalue: float  # the smallest of the tests', with Bonferroni's correction
     tests: dict[str, TestResult]
     text: str
 
     @classmethod
-    def of(cls, found: Any, confidence: float) -> Self:
+    def of(cls, found: core.Verdict, confidence: float) -> Self:
         tests = {test.name: TestResult.of(test.result) for test in found.tests}
         return cls(found.generalised, confidence, found.pvalue, tests, found.text)
 

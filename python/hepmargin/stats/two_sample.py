@@ -7,8 +7,10 @@ from hepmargin.stats.columns import Floats, column, signal_column, weight_column
 from hepmargin.stats.results import TestResult, Verdict
 
 
-def _samples(a: ArrayLike, b: ArrayLike, weights_a: ArrayLike | None, weights_b: ArrayLike | None) -> list[Floats]:
-    return [column(a, "values of a"), column(b, "values of b"), weight_column(weights_a), weight_column(weights_b)]
+def _samples(
+    a: ArrayLike, b: ArrayLike, weights_a: ArrayLike | None, weights_b: ArrayLike | None
+) -> tuple[Floats, Floats, Floats, Floats]:
+    return column(a, "values of a"), column(b, "values of b"), weight_column(weights_a), weight_column(weights_b)
 
 
 def ks_test(
@@ -21,9 +23,9 @@ def ks_test(
 def tail_test(
     a: ArrayLike, b: ArrayLike, weights_a: ArrayLike | None = None, weights_b: ArrayLike | None = None
 ) -> TestResult:
-    """Compare the fractions beyond a ladder of cuts in both tails.
+    """Compare the fractions beyond a series of cuts in both tails.
 
-    The statistic is the largest difference in standard deviations. The p-value allows for the look at many cuts.
+    The statistic is the largest difference in standard deviations. The p-value allows for the look-elsewhere effect.
     """
     return TestResult.of(core.tail_test(*_samples(a, b, weights_a, weights_b)))
 
@@ -40,10 +42,11 @@ def generalisation_test(
     regression: bool = False,
 ) -> Verdict:
     """Run every test of overtraining on a model's scores of its training events and of other events."""
-    train, test = (
-        core.ScoredEvents(
-            column(y, "targets") if regression else signal_column(y), column(score, "scores"), weight_column(weights)
-        )
-        for y, score, weights in ((y_train, score_train, weights_train), (y_test, score_test, weights_test))
-    )
+
+    def scored_events(y: ArrayLike, score: ArrayLike, weights: ArrayLike | None) -> core.ScoredEvents:
+        truth = column(y, "targets") if regression else signal_column(y)
+        return core.ScoredEvents(truth, column(score, "scores"), weight_column(weights))
+
+    train = scored_events(y_train, score_train, weights_train)
+    test = scored_events(y_test, score_test, weights_test)
     return Verdict.of(core.test_generalisation(train, test, confidence, regression), confidence)

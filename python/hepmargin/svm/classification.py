@@ -91,7 +91,8 @@ class SVC(ClassifierMixin, KernelMachine):
         if isinstance(self.class_weight, Mapping):
             if unknown := set(self.class_weight) - set(classes):
                 raise InputError(f"class_weight names {unknown.pop()!r}, but the classes are {classes}.")
-            weights = weights * column([self.class_weight.get(one, 1) for one in classes], "class weights")[labels]
+            factors = column([self.class_weight.get(label, 1) for label in classes], "class weights")
+            weights = weights * factors[labels]
         names = [str(label) for label in self.classes_]
         return CoreSample(events, self._variables(), weights, names, labels.astype(np.int32), np.empty((0, 0)))
 
@@ -99,31 +100,30 @@ class SVC(ClassifierMixin, KernelMachine):
         """Train on an array of shape (events, variables), or on a table with named columns."""
         sample = self._sample(X, y, sample_weight)
         labels = json.dumps(self.classes_.tolist(), default=str)
-        self._adopt(core.WeightFile(self._train(sample), self._options(), sample.classes, [], labels))
+        model = self._train(sample)
+        self._adopt(core.WeightFile(model, self._options(), classes=sample.classes, targets=[], labels=labels))
         return self
 
     def _adopt(self, file: core.WeightFile) -> None:
+        """The attributes have libsvm's layout, as in scikit-learn. There is a machine for each pair of classes."""
         super()._adopt(file)
-        count, of_vector = len(file.classes), file.model.support_classes
-        self.n_support_ = np.bincount(of_vector, minlength=count).astype(np.int32)
-        # scikit-learn keeps libsvm's layout, whose positive class is the first of a pair unless there are only two.
-        sign = 1 if count == 2 else -1
+        n_classes = len(file.classes)
+        class_of_vector = file.model.support_classes
         machines = file.model.machines
+        self.n_support_ = np.bincount(class_of_vector, minlength=n_classes).astype(np.int32)
+        sign = 1 if n_classes == 2 else -1  # with more than two classes, the first of a pair is the positive one
         self.intercept_ = sign * np.array([machine.intercept for machine in machines])
-        self.dual_coef_ = np.zeros((count - 1, len(of_vector)))
-        for (first, second), machine in zip(combinations(range(count), 2), machines, strict=True):
-            rows = np.where(of_vector[machine.support] == first, second - 1, first)
+        # A support vector's column has a row for each class but its own.
+        self.dual_coef_ = np.zeros((n_classes - 1, len(class_of_vector)))
+        for (first, second), machine in zip(combinations(range(n_classes), 2), machines, strict=True):
+            rows = np.where(class_of_vector[machine.support] == first, second - 1, first)
             self.dual_coef_[rows, machine.support] = sign * machine.coefficients
 
     @classmethod
     def _from_file(cls, file: core.WeightFile) -> Self:
         estimator = super()._from_file(file)
         estimator.class_weight = "balanced" if file.options["Balance"] == "True" else None
-        try:
-            labels = json.loads(file.labels) if file.labels else [0, 1] if len(file.classes) == 2 else file.classes
-            estimator.classes_ = np.array(labels).reshape(len(file.classes))
-        except (ValueError, RecursionError) as error:
-            raise ModelFileError("The weight file is damaged: its Labels are not one label per class.") from error
+        estimator.classes_ = _stored_labels(file)
         return estimator
 
     def decision_function(self, X: Any) -> Floats:
@@ -135,7 +135,9 @@ class SVC(ClassifierMixin, KernelMachine):
     def predict(self, X: Any) -> NDArray[Any]:
         """Each event's label."""
         decisions = self.decision_function(X)
-        return self.classes_[(decisions > 0).astype(int) if decisions.ndim == 1 else decisions.argmax(axis=1)]
+        if decisions.ndim == 1:
+            return self.classes_[(decisions > 0).astype(int)]
+        return self.classes_[decisions.argmax(axis=1)]
 
     def predict_proba(self, X: Any) -> Floats:
         """Each class's probability, calibrated on events held out from the fit. Column 1 of two is TMVA's response.
@@ -143,4 +145,16 @@ class SVC(ClassifierMixin, KernelMachine):
         The classes count as in the training: equally with `class_weight="balanced"`, else by their weights.
         """
         responses = self._evaluate(X, decisions=False)
-        return np.hstack([1 - responses, responses]) if responses.shape[1] == 1 else responses
+        if responses.shape[1] == 1:
+            return np.hstack([1 - responses, responses])
+        return responses
+
+
+def _stored_labels(file: core.WeightFile) -> NDArray[Any]:
+    """A file from Python keeps the labels with their types. One from TMVA only has the classes' names."""
+    if not file.labels:
+        return np.array([0, 1] if len(file.classes) == 2 else file.classes)
+    try:
+        return np.array(json.loads(file.labels)).reshape(len(file.classes))
+    except (ValueError, RecursionError) as error:
+        raise ModelFileError("The weight file is damaged: its Labels are not one label per class.") from error

@@ -19,24 +19,10 @@ import hepmargin._core as core
 from hepmargin.errors import HepMarginError, InputError
 from hepmargin.runtime.files import PathName, atomic_write
 from hepmargin.stats.columns import Floats, unmasked
-from hepmargin.svm.columns import element_names, named_columns
+from hepmargin.svm.parameters import from_options, thread_count, to_options
 from hepmargin.svm.progress import solver_progress
+from hepmargin.svm.tables import default_names, element_names, named_columns
 
-# The parameters that go to the core as they are, with the type that they come back as from a weight file.
-_PLAIN_OPTIONS: dict[str, tuple[str, type]] = {
-    "C": ("C", float),
-    "degree": ("Order", int),
-    "coef0": ("Theta", float),
-    "epsilon": ("Epsilon", float),
-    "tol": ("Tol", float),
-    "scale": ("Scale", bool),
-    "missing": ("Missing", float),
-    "negative_weights": ("NegWeights", str),
-    "max_iter": ("MaxIter", int),
-    "redact": ("Redact", bool),
-    "max_support_vectors": ("MaxSupportVectors", int),
-    "random_state": ("Seed", int),
-}
 _ARRAY_RULES: dict[str, Any] = {"dtype": np.float64, "order": "C", "ensure_all_finite": False}
 
 
@@ -49,12 +35,6 @@ def input_errors() -> Iterator[None]:
         raise
     except ValueError as error:
         raise InputError(str(error)) from error
-
-
-def _parsed(text: str, kind: type) -> Any:
-    if text == "None":
-        return None
-    return text == "True" if kind is bool else text.lower() if kind is str else kind(text)
 
 
 class CoreSample(NamedTuple):
@@ -84,30 +64,11 @@ class KernelMachine(BaseEstimator):
         raise NotImplementedError
 
     def _options(self) -> dict[str, str]:
-        """The parameters as the core's options, which it checks."""
-        options = {name: str(getattr(self, name)) for name in _PLAIN_OPTIONS if hasattr(self, name)}
-        if options["random_state"] == "None":
-            del options["random_state"]
-        if options["missing"] == "nan":
-            options["missing"] = "None"
-        options |= {"kernel": str(self.kernel), "Balance": str(self._balances()), "Threads": str(self._threads())}
-        if np.ndim(self.gamma) == 0:  # type: ignore[arg-type]
-            return options | {"gamma": str(self.gamma)}
-        if "multigauss" not in options["kernel"].lower():
-            raise InputError(f"gamma has a value per variable, which needs kernel='multigauss', not {self.kernel!r}.")
-        return options | {"GammaList": ",".join(map(str, np.ravel(self.gamma)))}  # type: ignore[arg-type]
-
-    def _threads(self) -> int:
-        if self.n_jobs is None:
-            return 0
-        if not isinstance(self.n_jobs, int | np.integer) or self.n_jobs == 0 or self.n_jobs > 1024:
-            raise InputError(f"n_jobs={self.n_jobs!r} cannot be used. Give 1 to 1024 threads, or -1 or None for all.")
-        return self.n_jobs if self.n_jobs > 0 else max(core.allowed_threads() + 1 + self.n_jobs, 1)
+        return to_options(vars(self), self._balances())
 
     def _training_input(self, X: Any, y: Any, sample_weight: Any, **target_rules: Any) -> tuple[Floats, Any, Floats]:
         """Check the input, and record its columns. Until the fit succeeds, the estimator counts as not fitted."""
-        for name in [name for name in vars(self) if name.endswith("_") or name == "_file"]:
-            delattr(self, name)
+        self._forget_fit()
         matrix, names = named_columns(X)
         with input_errors():
             events, y = validate_data(self, matrix, unmasked(y), **_ARRAY_RULES, **target_rules)
@@ -123,8 +84,15 @@ class KernelMachine(BaseEstimator):
             self.feature_names_in_ = np.array(names, dtype=object)
         return events, y, weights
 
+    def _forget_fit(self) -> None:
+        for name in list(vars(self)):
+            if name.endswith("_") or name == "_file":
+                delattr(self, name)
+
     def _variables(self) -> list[str]:
-        return list(getattr(self, "feature_names_in_", [f"x{k}" for k in range(self.n_features_in_)]))
+        if hasattr(self, "feature_names_in_"):
+            return list(self.feature_names_in_)
+        return default_names(self.n_features_in_)
 
     def _train(self, sample: CoreSample) -> core.Model:
         with solver_progress("Training", self.verbose) as progress:
@@ -146,39 +114,35 @@ class KernelMachine(BaseEstimator):
 
     @classmethod
     def _from_file(cls, file: core.WeightFile) -> Self:
-        options = file.options
         estimator = cls()
-        for name, (option, kind) in _PLAIN_OPTIONS.items():
-            if hasattr(estimator, name):
-                setattr(estimator, name, _parsed(options[option], kind))
-        listed = options["Kernel"].lower() in ("sum", "prod")
-        estimator.kernel = options["KernelList" if listed else "Kernel"].lower()
-        estimator.gamma = _parsed(options["Gamma"], float)
-        if options["GammaList"] != "None" and "multigauss" in estimator.kernel:
-            estimator.gamma = [float(gamma) for gamma in options["GammaList"].split(",")]
+        params = from_options(file.options)
+        estimator.set_params(**{name: params[name] for name in estimator.get_params() if name in params})
         variables = element_names(file.model.variables)
         estimator.n_features_in_ = len(variables)
-        if variables != estimator._variables():
+        if variables != default_names(len(variables)):
             estimator.feature_names_in_ = np.array(variables, dtype=object)
         estimator._adopt(file)
         return estimator
 
     def _evaluate(self, X: Any, *, decisions: bool) -> Floats:
         check_is_fitted(self)
-        matrix, _ = named_columns(X, self._variables() if hasattr(self, "feature_names_in_") else None)
+        wanted = self._variables() if hasattr(self, "feature_names_in_") else None
+        matrix, _ = named_columns(X, wanted)
         with input_errors():
             events = check_array(matrix, estimator=self, input_name="X", ensure_min_samples=0, **_ARRAY_RULES)
         if events.shape[1] != self.n_features_in_:
-            name, count = type(self).__name__, self.n_features_in_
-            raise InputError(f"X has {events.shape[1]} features, but {name} is expecting {count} features as input.")
+            raise InputError(  # in the words that scikit-learn's checks ask for
+                f"X has {events.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
         with solver_progress("Applying", self.verbose) as progress:
-            return self._file.model.evaluate(events, decisions, self._threads(), progress)
+            return self._file.model.evaluate(events, decisions, thread_count(self.n_jobs), progress)
 
     @property
     def feature_importances_(self) -> Floats:
         """Each variable's share of the change in the decision when it alone is shuffled."""
         check_is_fitted(self)
-        return np.array(self._file.model.rank_variables(self._threads()))
+        return np.array(self._file.model.rank_variables(thread_count(self.n_jobs)))
 
     def compress(self, max_support_vectors: int) -> Self:
         """A copy with at most this many support vectors, fitted to this model's decisions. It needs no events."""
@@ -187,7 +151,7 @@ class KernelMachine(BaseEstimator):
         vars(smaller).pop("support_", None)
         file = core.WeightFile(self._file.model, smaller._options(), [], [])  # checks the budget
         with solver_progress("Compressing", self.verbose) as progress:
-            model = file.model.compress(int(max_support_vectors), self._threads(), progress)
+            model = file.model.compress(int(max_support_vectors), thread_count(self.n_jobs), progress)
         smaller._adopt(self._file.with_model(model))
         return smaller
 
@@ -210,7 +174,8 @@ class KernelMachine(BaseEstimator):
 
     def save_class(self, path: PathName, name: str = "KernelSVM") -> None:
         """Write a C++ class `Read<name>` that applies the model without ROOT or hepmargin."""
-        source = self._named_file(None).model.standalone_class(name)
+        check_is_fitted(self)
+        source = self._file.model.standalone_class(name)
         with atomic_write(path) as scratch:
             scratch.write_text(source, encoding="utf-8")
 

@@ -11,4 +11,8 @@ from hepmargin.runtime.progress import progress_line
 def solver_progress(activity: str, verbose: bool | None) -> Iterator[Callable[[Status], None]]:
     """Yield the function that the core calls ten times a second. Python handles a pending Ctrl-C on entering it."""
     with progress_line(activity, verbose) as show:
-        yield lambda status: show(f"{status.steps:,} steps, gap {status.gap:.2g}" if status.steps else "")
+
+        def show_status(status: Status) -> None:
+            show(f"{status.steps:,} steps, gap {status.gap:.2g}" if status.steps else "")
+
+        yield show_status

@@ -9,8 +9,8 @@ from sklearn.utils import Tags
 
 import hepmargin._core as core
 from hepmargin.stats.columns import Floats
-from hepmargin.svm.columns import named_columns
 from hepmargin.svm.estimator import CoreSample, KernelMachine
+from hepmargin.svm.tables import named_columns
 
 
 class SVR(RegressorMixin, KernelMachine):
@@ -45,19 +45,30 @@ class SVR(RegressorMixin, KernelMachine):
         random_state: int | None = 0,
         verbose: bool | None = None,
     ) -> None:
+        self.kernel = kernel
+        self.C = C
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.tol = tol
         self.epsilon = epsilon
+        self.scale = scale
         self.balance = balance
-        self.kernel, self.C, self.gamma, self.degree, self.coef0 = kernel, C, gamma, degree, coef0
-        self.tol, self.max_iter, self.redact, self.max_support_vectors = tol, max_iter, redact, max_support_vectors
-        self.scale, self.missing, self.negative_weights = scale, missing, negative_weights
-        self.n_jobs, self.random_state, self.verbose = n_jobs, random_state, verbose
+        self.redact = redact
+        self.max_support_vectors = max_support_vectors
+        self.n_jobs = n_jobs
+        self.missing = missing
+        self.negative_weights = negative_weights
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.verbose = verbose
 
     def _balances(self) -> bool:
         return self.scale if self.balance is None else self.balance
 
     def _sample(self, X: Any, y: Any, sample_weight: Any) -> CoreSample:
         events, values, weights = self._training_input(X, y, sample_weight, multi_output=True, y_numeric=True)
-        self._flat = values.ndim == 1
+        self._has_one_dimensional_y = values.ndim == 1
         targets = np.ascontiguousarray(values.reshape(len(events), -1), dtype=np.float64)
         return CoreSample(events, self._variables(), weights, [], np.empty(0, np.int32), targets)
 
@@ -66,13 +77,13 @@ class SVR(RegressorMixin, KernelMachine):
         y, names = named_columns(y)
         sample = self._sample(X, y, sample_weight)
         names = names or [f"y{k}" for k in range(sample.targets.shape[1])]
-        self._adopt(core.WeightFile(self._train(sample), self._options(), [], names))
+        model = self._train(sample)
+        self._adopt(core.WeightFile(model, self._options(), classes=[], targets=names))
         return self
 
     def _adopt(self, file: core.WeightFile) -> None:
         super()._adopt(file)
         machines = file.model.machines
-        self._flat = getattr(self, "_flat", len(machines) == 1)
         self.n_support_ = np.array([len(self.support_vectors_)], dtype=np.int32)
         self.intercept_ = np.array([machine.intercept for machine in machines])
         self.dual_coef_ = np.zeros((len(machines), len(self.support_vectors_)))
@@ -81,12 +92,15 @@ class SVR(RegressorMixin, KernelMachine):
 
     @classmethod
     def _from_file(cls, file: core.WeightFile) -> Self:
-        return super()._from_file(file).set_params(balance=file.options["Balance"] == "True")
+        estimator = super()._from_file(file)
+        estimator.balance = file.options["Balance"] == "True"
+        estimator._has_one_dimensional_y = len(file.model.machines) == 1
+        return estimator
 
     def predict(self, X: Any) -> Floats:
         """Each event's targets, shaped as `y` was."""
         responses = self._evaluate(X, decisions=False)
-        return responses[:, 0] if self._flat else responses
+        return responses[:, 0] if self._has_one_dimensional_y else responses
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -9,13 +9,15 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from hepmargin.runtime.cluster import Client
-from hepmargin.validation.cross import CrossValidation, cross_validate
+from hepmargin.validation.cross_validation import CrossValidation, cross_validate
 from hepmargin.validation.folds import Folds
-from hepmargin.validation.search import tune
 from hepmargin.validation.space import Space
+from hepmargin.validation.tuning import tune
 
 
 def _delegated(name: str) -> Any:
+    """A method that calls the tuned estimator's, and exists only if that has one of this name."""
+
     def method(self: "Tuned", X: Any) -> Any:
         check_is_fitted(self)
         return getattr(self.tuning_.estimator, name)(X)

@@ -1,14 +1,12 @@
-"""A sample, and how any scikit-learn estimator is fitted to a part of it and asked for scores."""
+"""A labelled sample, and how an estimator is fitted to each of its splits and asked for scores."""
 
-import inspect
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import batched
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import sklearn
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone, is_regressor
 from sklearn.utils import _safe_indexing
@@ -17,25 +15,26 @@ from sklearn.utils.parallel import Parallel, delayed
 from hepmargin._core import stats as core
 from hepmargin.errors import InputError
 from hepmargin.runtime.cluster import Workers
-from hepmargin.stats.columns import Floats, column, encode, id_column, one_dimensional, weight_column
-from hepmargin.svm.columns import named_columns
+from hepmargin.stats.columns import Floats, column, encode_labels, id_column, one_dimensional, weight_column
+from hepmargin.svm.tables import as_records, named_columns
+from hepmargin.validation.estimators import fit_keyword, require_estimator, score_events
 
 type Rows = NDArray[np.uint64]
-type Fit = tuple[Any, Floats, Floats]  # the model if it is kept, and its scores of unseen and of seen events
 
 
-def _keyword(estimator: Any, name: str) -> str | None:
-    """The keyword under which `fit` takes this column, if it does."""
-    if hasattr(estimator, "named_steps"):  # importing Pipeline takes half a second
-        step, last = estimator.steps[-1]
-        inner = _keyword(last, name)
-        return inner and (name if sklearn.get_config()["enable_metadata_routing"] else f"{step}__{inner}")
-    parameters = inspect.signature(estimator.fit).parameters
-    if name in parameters:
-        return name
-    wrapped = getattr(estimator, "estimator", None) or getattr(estimator, "regressor", None)
-    passes_on = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
-    return _keyword(wrapped, name) if passes_on and wrapped is not None else None
+class SplitFit(NamedTuple):
+    """The outcome of fitting one split. The scores have a column for each output."""
+
+    model: Any  # None unless it is kept
+    test_scores: Floats
+    train_scores: Floats  # of the events that `Splits.revisited` names, if they were asked for
+
+
+class _Job(NamedTuple):
+    estimator: Any
+    train: Rows
+    test: Rows
+    train_to_score: Rows
 
 
 def as_table(X: Any) -> Any:
@@ -43,81 +42,95 @@ def as_table(X: Any) -> Any:
     if hasattr(X, "shape"):
         return X
     matrix, names = named_columns(X)
-    return np.rec.fromarrays(matrix.T, dtype=[(name, np.float64) for name in names]) if names else np.asarray(X)
+    return as_records(matrix, names) if names else np.asarray(X)
 
 
-def check_params(estimator: Any, names: Iterable[str]) -> None:
-    if unknown := [name for name in names if name not in estimator.get_params()]:
-        known = ", ".join(estimator.get_params())
-        raise InputError(f"{type(estimator).__name__} has no parameter {unknown[0]!r}. It has {known}.")
-
-
-def with_params(estimator: Any, params: dict[str, Any]) -> Any:
-    """An unfitted copy with these parameters."""
-    check_params(estimator, params)
-    return clone(estimator).set_params(**params)
-
-
-def score_events(model: Any, X: Any, outputs: int) -> Floats:
-    """A column for each output. Two classes have one, in which high means signal."""
-    if is_regressor(model):
-        return np.asarray(model.predict(X), np.float64).reshape(-1, 1)
-    for method in ("decision_function", "predict_proba")[:: 1 if outputs == 1 else -1]:
-        if hasattr(model, method):
-            scores = np.asarray(getattr(model, method)(X), np.float64)
-            return scores.reshape(len(scores), -1)[:, -outputs:]
-    return (np.asarray(model.predict(X))[:, None] == model.classes_[-outputs:]).astype(np.float64)
+def scores_by_split(fits: Sequence[SplitFit], output: int) -> list[list[float]]:
+    """The test scores of one output, as the core takes them."""
+    return [fit.test_scores[:, output].tolist() for fit in fits]
 
 
 class Task:
+    """A sample to classify or to regress.
+
+    An estimator's scores have one output for a target or for two classes, and otherwise one for each class.
+
+    Attributes:
+        weights, ids: Empty if none were given.
+        classes: Each event's class as a number, by which folds are stratified. In regression all are 0.
+        labels: Each output's name.
+        truths: For each output, the target, or else 1 for its class and 0 for the rest.
+    """
+
     def __init__(
         self, estimator: Any, X: Any, y: ArrayLike, weights: ArrayLike | None, event_id: ArrayLike | None
     ) -> None:
-        if isinstance(estimator, type) or not all(hasattr(estimator, name) for name in ("fit", "get_params")):
-            raise InputError(f"{estimator!r} is not a scikit-learn estimator. Give one, such as svm.SVC().")
+        require_estimator(estimator)
         self.X = as_table(X)
         self.y = one_dimensional(y, "labels")
         self.weights = weight_column(weights)
         self.ids = id_column(event_id)
-        if not len(self.y):
-            raise InputError("The sample is empty: there are no events.")
-        for what, size in ("rows of X", (*self.X.shape, 0)[0]), ("weights", len(self.weights) or len(self.y)):
-            if size != len(self.y):
-                raise InputError(f"There are {size} {what} for {len(self.y)} labels. Give one per event.")
+        self._check_lengths()
 
         self.regression: bool = is_regressor(estimator)
         if self.regression:
-            self.labels, self.classes, self.truths = [""], np.zeros(len(self.y)), [column(self.y, "targets")]
+            self.classes = np.zeros(len(self.y))
+            self.labels = [""]
+            self.truths = [column(self.y, "targets")]
         else:
-            names, self.classes = encode(self.y)
-            if len(names) < 2:
-                raise InputError(f"Every event has the label {names[0]}. Give both signal and background.")
-            if self.y.dtype.kind == "f" and len(names) > 2 and np.any(names != np.floor(names)):
-                raise InputError("The labels are continuous, but the estimator is a classifier. Give a regressor.")
-            first = int(len(names) == 2)
-            self.labels = [str(name) for name in names[first:]]
-            self.truths = [(self.classes == k).astype(np.float64) for k in range(first, len(names))]
+            names, self.classes = encode_labels(self.y)
+            _check_classes(names)
+            outputs = [1] if len(names) == 2 else list(range(len(names)))
+            self.labels = [str(names[output]) for output in outputs]
+            self.truths = [(self.classes == output).astype(np.float64) for output in outputs]
         for truth in self.truths:  # refuses bad weights and targets before any time goes into fitting
             self.merit()(truth, np.zeros(len(truth)), self.weights)
+        self._fit_columns = self._columns_for_fit(estimator)
 
-        self._columns = {}
-        for name, values in ("sample_weight", self.weights), ("event_id", self.ids):
-            if len(values) and (keyword := _keyword(estimator, name)):
-                self._columns[keyword] = values
-            elif len(values) and name == "sample_weight":
+    def _check_lengths(self) -> None:
+        events = len(self.y)
+        if events == 0:
+            raise InputError("The sample is empty: there are no events.")
+        rows = self.X.shape[0] if self.X.shape else 0
+        if rows != events:
+            raise InputError(f"There are {rows} rows of X for {events} labels. Give one per event.")
+        if len(self.weights) not in (0, events):
+            raise InputError(f"There are {len(self.weights)} weights for {events} labels. Give one per event.")
+
+    def _columns_for_fit(self, estimator: Any) -> dict[str, NDArray[Any]]:
+        """The weights and ids, under the keywords that the estimator's `fit` has for them."""
+        columns: dict[str, NDArray[Any]] = {}
+        if len(self.weights):
+            if keyword := fit_keyword(estimator, "sample_weight"):
+                columns[keyword] = self.weights
+            else:
                 message = f"{type(estimator).__name__} takes no weights: they count in the figures, but not in the fit."
-                warnings.warn(message, stacklevel=3)
+                warnings.warn(message, stacklevel=4)
+        if len(self.ids) and (keyword := fit_keyword(estimator, "event_id")):
+            columns[keyword] = self.ids
+        return columns
+
+    @property
+    def weights_or_none(self) -> Floats | None:
+        return self.weights if len(self.weights) else None
+
+    @property
+    def weights_or_ones(self) -> Floats:
+        return self.weights if len(self.weights) else np.ones(len(self.y))
 
     def merit(self, name: str | None = None) -> core.Merit:
-        merit = core.Merit(str(name or ("RMSE" if self.regression else "AUC")))
+        """The figure of merit with this name. By default it is AUC, or RMSE in regression."""
+        default = "RMSE" if self.regression else "AUC"
+        merit = core.Merit(str(name or default))
         if merit.is_regression != self.regression:
             kind = "regressor. Give RMSE." if self.regression else "classifier. Give AUC or AMS."
             raise InputError(f"The figure of merit {merit.name} does not suit a {kind}")
         return merit
 
     def fit(self, estimator: Any, rows: Rows | None = None) -> Any:
+        """A copy of the estimator, fitted to these rows or to all."""
         chosen = slice(None) if rows is None else rows.astype(np.intp)
-        columns = {keyword: values[chosen] for keyword, values in self._columns.items()}
+        columns = {keyword: values[chosen] for keyword, values in self._fit_columns.items()}
         return clone(estimator).fit(_safe_indexing(self.X, chosen), self.y[chosen], **columns)
 
     def score(self, model: Any, rows: Rows) -> Floats:
@@ -125,29 +138,41 @@ class Task:
             return np.empty((0, len(self.truths)))
         return score_events(model, _safe_indexing(self.X, rows.astype(np.intp)), len(self.truths))
 
-    def run(
+    def fit_splits(
         self,
         estimators: Sequence[Any],
         splits: core.Splits,
-        also: Callable[[int], Rows] | None,
         n_jobs: int | None,
         workers: Workers,
         *,
-        keep: bool = False,
-    ) -> Iterator[list[Fit]]:
-        """For each estimator, a fit to each split. It scores the test events, and the events that `also` names."""
-        nothing = np.empty(0, np.uint64)
-        work = partial(self._run_one, keep)
-        for group in [estimators] if workers.remote else [[estimator] for estimator in estimators]:
-            jobs = (
-                (estimator, *splits.at(index), also(index) if also else nothing)
-                for estimator in group
-                for index in range(len(splits))
-            )
-            fits = workers.map(work, jobs) if workers.remote else Parallel(n_jobs=n_jobs)(map(delayed(work), jobs))
-            yield from map(list, batched(fits, len(splits)))
+        score_training: bool = False,
+        keep_models: bool = False,
+    ) -> Iterator[Sequence[SplitFit]]:
+        """For each estimator in turn, its fit to each split."""
 
-    def _run_one(self, keep: bool, job: tuple[Any, Rows, Rows, Rows]) -> Fit:
-        estimator, train, test, also = job
-        model = self.fit(estimator, train)
-        return model if keep else None, self.score(model, test), self.score(model, also)
+        def jobs(group: Sequence[Any]) -> Iterator[_Job]:
+            for estimator in group:
+                for index in range(len(splits)):
+                    train, test = splits.at(index)
+                    train_to_score = splits.revisited(index) if score_training else np.empty(0, np.uint64)
+                    yield _Job(estimator, train, test, train_to_score)
+
+        work = partial(self._fit_split, keep_models)
+        if workers.remote:  # all at once, so that no worker waits between estimators
+            yield from batched(workers.map(work, jobs(estimators)), len(splits))
+        else:
+            for estimator in estimators:
+                yield Parallel(n_jobs=n_jobs)(delayed(work)(job) for job in jobs([estimator]))
+
+    def _fit_split(self, keep_model: bool, job: _Job) -> SplitFit:
+        model = self.fit(job.estimator, job.train)
+        test_scores = self.score(model, job.test)
+        train_scores = self.score(model, job.train_to_score)
+        return SplitFit(model if keep_model else None, test_scores, train_scores)
+
+
+def _check_classes(labels: NDArray[Any]) -> None:
+    if len(labels) < 2:
+        raise InputError(f"Every event has the label {labels[0]}. Give both signal and background.")
+    if labels.dtype.kind == "f" and len(labels) > 2 and np.any(labels != np.floor(labels)):
+        raise InputError("The labels are continuous, but the estimator is a classifier. Give a regressor.")

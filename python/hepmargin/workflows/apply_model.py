@@ -1,16 +1,14 @@
 """Streams files through a model, and writes their columns with the model's beside them."""
 
-import operator
 import os
 import time
 from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -19,10 +17,13 @@ from numpy.typing import NDArray
 from hepmargin.errors import InputError
 from hepmargin.io.arrow import from_numpy
 from hepmargin.io.chunk import Chunk
-from hepmargin.io.inputs import Files, Inputs, Location, Table, conformed, matrix
-from hepmargin.io.names import find_name
+from hepmargin.io.column_types import cast_columns
+from hepmargin.io.expressions.expression import columns_of, evaluate_all
+from hepmargin.io.inputs import Files, Inputs, Location
+from hepmargin.io.names import find_name, repeated
 from hepmargin.io.outputs import DEFAULT_TREE, Output, Writer
-from hepmargin.io.tables import warn_of
+from hepmargin.io.root.reader import RootSource
+from hepmargin.io.table import Table, warn_of
 from hepmargin.io.written import Written
 from hepmargin.runtime.cluster import Client, Workers, connected
 from hepmargin.runtime.files import PathName, require_new
@@ -34,24 +35,33 @@ type NewColumns = dict[str, NDArray[Any]]
 _CHUNKS_ON_CLUSTER = 6
 
 
-class Model(ABC):
-    """Makes new columns from some variables. It is pickled to reach a cluster's workers."""
+class RowFault(NamedTuple):
+    """A row that cannot be used, and why."""
 
-    activity: str
+    row: int
+    reason: str
+
+    def error(self, chunk: Chunk) -> InputError:
+        return InputError(f"{chunk.place(self.row)}: {self.reason}")
+
+
+class ColumnMaker(ABC):
+    """A model as `apply_model` sees it: it makes new columns from variables. It is pickled to reach a cluster."""
+
+    activity: str  # for the progress line
     variables: Sequence[str]
     remedy = ""  # follows the error for a missing column
-    as_drawn = False  # whether the variables were computed by ROOT in the training
+    like_ttree_draw = False  # whether the variables were computed by ROOT in the training
 
     @abstractmethod
-    def fault(self, values: Matrix) -> tuple[int, str] | None:
-        """The first row that cannot be used, and why."""
+    def first_fault(self, values: Matrix) -> RowFault | None: ...
 
     @abstractmethod
     def __call__(self, values: Matrix) -> NewColumns:
         """A row's result must not depend on the other rows."""
 
     def run(self, values: Matrix, workers: Workers) -> tuple[NewColumns, Any]:
-        """The new columns of a chunk, and a tally of them that `+` joins to the next."""
+        """The new columns of a chunk, and a summary of them that `+` joins to the next."""
         return workers.by_rows(self, values), 0
 
     def threads(self) -> int | None:
@@ -60,20 +70,27 @@ class Model(ABC):
 
 
 @dataclass(frozen=True)
-class _Part:
+class _Totals:
+    """Of some consecutive rows that were written."""
+
     rows: int
-    columns: list[str]
+    new_columns: list[str]
     comment_lines: int
-    tally: Any
-    notes: Sequence[str] = ()
+    summary: Any
+    notes: Sequence[str]
 
-    def __add__(self, later: "_Part") -> "_Part":
-        rows, comments = self.rows + later.rows, self.comment_lines + later.comment_lines
-        return _Part(rows, self.columns, comments, self.tally + later.tally, [*self.notes, *later.notes])
+    def __add__(self, later: "_Totals") -> "_Totals":
+        return _Totals(
+            rows=self.rows + later.rows,
+            new_columns=self.new_columns,
+            comment_lines=self.comment_lines + later.comment_lines,
+            summary=self.summary + later.summary,
+            notes=[*self.notes, *later.notes],
+        )
 
 
-def extend(
-    model: Model,
+def apply_model(
+    model: ColumnMaker,
     inputs: Inputs,
     out: Output | PathName,
     client: Client,
@@ -82,97 +99,139 @@ def extend(
     also_read: Iterable[PathName] = (),
     also_written: Iterable[PathName] = (),
 ) -> tuple[Written, Any]:
-    """Write the inputs with the model's columns. Returns a summary, and the model's tally.
+    """Write the inputs with the model's columns. Returns what was written, and the model's summary of all rows.
 
     With one output, this process reads and writes, and a cluster's workers get only numbers. With an output for each
     input, each file is the whole task of one worker.
     """
-    began, files, output = time.perf_counter(), Files.of(inputs), Output.of(out)
-    outputs = [output.for_input(one) for one in files.locations] if output.is_pattern else [output]
-    paths = [one.location.path for one in outputs]
+    began = time.perf_counter()
+    files = Files.of(inputs)
+    output = Output.of(out)
+    outputs = [output.for_input(location) for location in files.locations] if output.is_pattern else [output]
+    paths = [each.location.path for each in outputs]
+
     written = [*paths, *also_written]
-    require_new(written, [*(one.path for one in files.locations), *also_read])
-    if shared := [path for path, count in Counter(map(os.path.realpath, written)).items() if count > 1]:
-        hint = " Tell them apart with {name}, {folder} or {tree}." * output.is_pattern
-        raise InputError(f"Several outputs would be written to {shared[0]}.{hint}")
+    read = [*(location.path for location in files.locations), *also_read]
+    require_new(written, read)
+    if clashes := repeated(os.path.realpath(path) for path in written):
+        hint = " Tell them apart with {name}, {folder} or {tree}." if output.is_pattern else ""
+        raise InputError(f"Several outputs would be written to {clashes[0]}.{hint}")
+
     with connected(client) as workers, progress_line(model.activity, progress) as show:
         if output.is_pattern:
-            total = _each_file(model, files, outputs, workers, show)
+            totals = _write_each_file(model, files, outputs, workers, show)
         else:
-            total = _Job(model, files, output, workers).run(show)
-    warn_of(total.notes)
-    return Written(paths, total.rows, total.columns, total.comment_lines, time.perf_counter() - began), total.tally
+            totals = _OutputJob(model, files, output, workers).run(show)
+    warn_of(totals.notes)
+    seconds = time.perf_counter() - began
+    return Written(paths, totals.rows, totals.new_columns, totals.comment_lines, seconds), totals.summary
 
 
-def _each_file(
-    model: Model, files: Files, outputs: Sequence[Output], workers: Workers, show: Callable[[str], None]
-) -> _Part:
-    def anywhere(path: PathName) -> Path:
+def _write_each_file(
+    model: ColumnMaker, files: Files, outputs: Sequence[Output], workers: Workers, show: Callable[[str], None]
+) -> _Totals:
+    def for_worker(path: PathName) -> Path:
+        """A worker has another working directory."""
         return Path(path).expanduser().absolute() if workers.remote else Path(path)
 
-    jobs = [
-        (replace(files, paths=[Location(anywhere(one.path), one.tree)]), replace(out, path=anywhere(out.path)))
-        for one, out in zip(files.locations, outputs, strict=True)
-    ]
+    jobs = []
+    for location, output in zip(files.locations, outputs, strict=True):
+        one_file = replace(files, paths=[Location(for_worker(location.path), location.tree)])
+        jobs.append((one_file, replace(output, path=for_worker(output.path))))
 
-    def parts() -> Iterable[_Part]:
-        for done, part in enumerate(workers.map(partial(_one_file, model), jobs, queued=True), start=1):
-            show(f"{done:,} of {len(jobs):,} files")
-            yield part
-
-    return reduce(operator.add, parts())
-
-
-def _one_file(model: Model, job: tuple[Files, Output]) -> _Part:
-    return _Job(model, *job, Workers()).run(lambda _: None)
+    totals = None
+    for finished, of_file in enumerate(workers.map(partial(_write_one_file, model), jobs, queued=True), start=1):
+        totals = of_file if totals is None else totals + of_file
+        show(f"{finished:,} of {len(jobs):,} files")
+    assert totals is not None  # there is at least one input
+    return totals
 
 
-class _Job:
-    def __init__(self, model: Model, files: Files, output: Output, workers: Workers) -> None:
-        self._model, self._output, self._workers = model, output, workers
-        self._table = table = Table(files)
-        self._variables = table.variables(model.variables, model.remedy, model.as_drawn)
+def _write_one_file(model: ColumnMaker, job: tuple[Files, Output]) -> _Totals:
+    files, output = job
+    return _OutputJob(model, files, output, Workers()).run(show=lambda _: None)
+
+
+class _EncodedChunk(NamedTuple):
+    data: Any  # for the writer
+    share_read: float
+    totals: _Totals
+
+
+class _OutputJob:
+    """Writes one output file."""
+
+    def __init__(self, model: ColumnMaker, files: Files, output: Output, workers: Workers) -> None:
+        self._model = model
+        self._output = output
+        self._workers = workers
+        self._table = Table(files)
+        self._variables = self._table.variables(model.variables, model.remedy, model.like_ttree_draw)
         if output.keep is None:
-            table.note_extra_columns()
-        self._kept = table.names if output.keep is None else list(dict.fromkeys(map(table.column, output.keep)))
+            self._table.note_extra_columns()
+            self._kept = self._table.names
+        else:
+            self._kept = list(dict.fromkeys(self._table.column(name) for name in output.keep))
 
-    def run(self, show: Callable[[str], None]) -> _Part:
+    def run(self, show: Callable[[str], None]) -> _Totals:
         return self._table.with_uniform_types(self._kept, partial(self._write, show))
 
-    def _write(self, show: Callable[[str], None]) -> _Part:
-        table, fields = self._table, self._table.fields(self._kept)
-        columns = [*self._kept, *(name for one in self._variables for name in one.columns)]
-        threads = self._model.threads() or (_CHUNKS_ON_CLUSTER if self._workers.remote else None)
-        tree = getattr(table.sources[0], "tree", DEFAULT_TREE).partition(";")[0]
-        total: _Part | None = None
-        with (
-            self._output.opened(tree) as writer,
-            closing(table.map(partial(self._work, writer, fields), columns, threads)) as results,
-        ):
-            for encoded, done, part in results:
-                writer.append(encoded)
-                total = total + part if total else part
-                show(f"{done:.0%}, {total.rows:,} rows")
-        assert total is not None  # every source gives at least one chunk
-        return replace(total, notes=list(dict.fromkeys([*table.notes, *total.notes, *writer.notes])))
+    def _write(self, show: Callable[[str], None]) -> _Totals:
+        fields = self._table.fields(self._kept)
+        columns = [*self._kept, *columns_of(self._variables)]
+        totals = None
+        with self._output.opened(self._tree_name()) as writer:
+            encode = partial(self._encode, writer, fields)
+            with closing(self._table.map(encode, columns, self._threads())) as chunks:
+                for chunk in chunks:
+                    writer.append(chunk.data)
+                    totals = chunk.totals if totals is None else totals + chunk.totals
+                    show(f"{chunk.share_read:.0%}, {totals.rows:,} rows")
+        assert totals is not None  # every source gives at least one chunk
+        notes = dict.fromkeys([*self._table.notes, *totals.notes, *writer.notes])
+        return replace(totals, notes=list(notes))
 
-    def _work(self, writer: Writer, fields: Sequence[pa.Field], chunk: Chunk) -> tuple[Any, float, _Part]:
-        values = matrix(self._variables, chunk)
-        if fault := self._model.fault(values):
-            raise InputError(f"{chunk.place(fault[0])}: {fault[1]}")
+    def _tree_name(self) -> str:
+        first = self._table.sources[0]
+        if not isinstance(first, RootSource):
+            return DEFAULT_TREE
+        name, _, _cycle = first.tree.partition(";")
+        return name
+
+    def _threads(self) -> int | None:
+        if self._model.threads() is None and self._workers.remote:
+            return _CHUNKS_ON_CLUSTER
+        return self._model.threads()
+
+    def _encode(self, writer: Writer, fields: Sequence[pa.Field], chunk: Chunk) -> _EncodedChunk:
+        values = evaluate_all(self._variables, chunk)
+        if fault := self._model.first_fault(values):
+            raise fault.error(chunk)
         if writer.needs_uniform_types:
-            chunk = replace(chunk, columns=conformed(chunk, fields))
-        found, tally = self._model.run(values, self._workers)
-        new = {self._output.prefix + name: from_numpy(column) for name, column in found.items()}
+            chunk = replace(chunk, columns=cast_columns(chunk, fields))
+        results, summary = self._model.run(values, self._workers)
+        new = {self._output.prefix + name: from_numpy(column) for name, column in results.items()}
 
-        names, notes = {name: name for name in self._kept}, []
-        for name in self._kept:
-            while find_name(names[name], new) or (names[name] != name and names[name] in names):
-                names[name] += "_input"
-            if names[name] != name:
-                notes.append(f"The input has a column {name} already, which is written as {names[name]}.")
-        kept = chunk.renamed(names)
-        fields = [one.with_name(names[one.name]) for one in fields]
-        fields += [pa.field(name, array.type, nullable=False) for name, array in new.items()]
-        encoded = writer.encode(replace(kept, columns={**kept.columns, **new}), fields)
-        return encoded, chunk.done, _Part(len(chunk), list(new), chunk.comment_lines, tally, notes)
+        output_names = _names_beside(new, self._kept)
+        notes = [
+            f"The input has a column {name} already, which is written as {output_name}."
+            for name, output_name in output_names.items()
+            if output_name != name
+        ]
+        kept = chunk.renamed(output_names)
+        output_fields = [field.with_name(output_names[field.name]) for field in fields]
+        output_fields += [pa.field(name, array.type, nullable=False) for name, array in new.items()]
+        data = writer.encode(replace(kept, columns={**kept.columns, **new}), output_fields)
+        totals = _Totals(len(chunk), list(new), chunk.comment_lines, summary, notes)
+        return _EncodedChunk(data, chunk.share_read, totals)
+
+
+def _names_beside(new: Collection[str], kept: Sequence[str]) -> dict[str, str]:
+    """The name of each kept column in the output: its own, unless a new column has that."""
+    output_names = {name: name for name in kept}
+    for name in kept:
+        candidate = name
+        while find_name(candidate, new) or (candidate != name and candidate in output_names):
+            candidate += "_input"
+        output_names[name] = candidate
+    return output_names

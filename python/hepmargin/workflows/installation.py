@@ -66,9 +66,9 @@ _PARTS: dict[str, tuple[str, Callable[[], str]]] = {
 def find_parts() -> dict[str, Part]:
     """Tries each part. That loads ROOT and JAX, where they are installed."""
     parts = {}
-    for name, (title, look) in _PARTS.items():
+    for name, (title, describe) in _PARTS.items():
         try:
-            parts[name] = Part(title, True, look())
+            parts[name] = Part(title, True, describe())
         except (ImportError, RuntimeError) as error:  # JAX raises the second for a broken device
             parts[name] = Part(title, False, str(error))
     return parts

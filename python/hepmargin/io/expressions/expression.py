@@ -1,17 +1,19 @@
 """A column, or an expression of columns, bound to the names of one table and evaluated on its chunks."""
 
-from collections.abc import Collection, Mapping
+from collections import deque
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import awkward as ak
 import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from hepmargin.errors import InputError
-from hepmargin.io.arrow import innermost, is_list, is_number, is_text, literal, to_numpy
+from hepmargin.io.arrow import innermost, is_list, is_number, is_text, to_numpy
 from hepmargin.io.chunk import Chunk
-from hepmargin.io.expressions.functions import CONSTANTS, DRAWN, FUNCTIONS, is_lists, item
+from hepmargin.io.expressions.functions import CONSTANTS, FUNCTIONS, TTREE_DRAW_FUNCTIONS, is_lists, item
 from hepmargin.io.expressions.syntax import Step, parse
 from hepmargin.io.names import find_name, suggestion
 
@@ -24,6 +26,8 @@ class MissingColumn(Exception):
 
 @dataclass(frozen=True)
 class _Column:
+    """A column on the stack. It is read only when it is used, since a comparison with text needs it as text."""
+
     name: str
 
 
@@ -33,35 +37,25 @@ class Expression:
     steps: tuple[Step, ...]
 
     @staticmethod
-    def bound(text: str, names: Collection[str], defined: Mapping[str, "Expression"], as_drawn: bool) -> "Expression":
+    def bind(
+        text: str, names: Collection[str], defined: Mapping[str, "Expression"], like_ttree_draw: bool
+    ) -> "Expression":
         """Text that is a column's whole name, such as `m [GeV]`, is that column. A definition hides a column.
 
-        With `as_drawn`, what would be NaN or infinite, such as log(-999), is what TTree::Draw makes of it.
+        With `like_ttree_draw`, what would be NaN or infinite, such as log(-999), is what TTree::Draw makes of it.
         """
-
-        def named(name: str) -> tuple[Step, ...] | None:
-            found = name if name in names else find_name(name, defined) or find_name(name, names)
-            return None if found is None else defined[found].steps if found in defined else (Step("name", found),)
-
-        if whole := named(text):
+        if whole := _look_up(text, names, defined):
             return Expression(text, whole)
         steps: list[Step] = []
-        waiting = parse(text)[::-1]
+        waiting = deque(parse(text))
         while waiting:
-            step = waiting.pop()
+            step = waiting.popleft()
             if step.kind == "call":
-                steps.append(_known_call(step, text, as_drawn))
-            elif step.kind != "name":
-                steps.append(step)
-            elif waiting and waiting[-1].kind == "index" and (element := named(f"{step.value}[{waiting[-1].value}]")):
-                steps += element
-                waiting.pop()
-            elif column := named(str(step.value)):
-                steps += column
-            elif step.value in CONSTANTS:
-                steps.append(Step("number", CONSTANTS[str(step.value)]))
+                steps.append(_bind_call(step, text, like_ttree_draw))
+            elif step.kind == "name":
+                steps += _bind_name(str(step.value), waiting, names, defined)
             else:
-                raise MissingColumn(step.value)
+                steps.append(step)
             if len(steps) > MAX_STEPS:
                 raise InputError(f"With its definitions written out, {text[:60]!r} has over {MAX_STEPS:,} steps.")
         return Expression(text, tuple(steps))
@@ -80,31 +74,36 @@ class Expression:
         stack: list[Any] = []
         with np.errstate(all="ignore"):
             for step in self.steps:
-                if step.kind == "call":
-                    operands = [stack.pop() for _ in range(step.operands)][::-1]
-                    stack.append(self._call(str(step.value), operands, chunk))
-                elif step.kind == "index":
-                    if not is_lists(lists := self._numbers(stack.pop(), chunk)):
-                        raise InputError(f"In {self.text!r}, [{step.value}] follows a number, not a list.")
-                    stack.append(item(lists, int(step.value)))
-                else:
-                    stack.append(_Column(str(step.value)) if step.kind == "name" else step.value)
+                operands = [stack.pop() for _ in range(step.operands)]
+                operands.reverse()
+                stack.append(self._evaluate(step, operands, chunk))
             result = self._numbers(stack.pop(), chunk)
         if is_lists(result):
             raise InputError(f"{self.text!r} is a list in each row. Pick an item with [0], or use Sum$ or Max$.")
         return np.broadcast_to(result, len(chunk))
 
-    def _call(self, name: str, operands: list[Any], chunk: Chunk) -> Any:
+    def _evaluate(self, step: Step, operands: Sequence[Any], chunk: Chunk) -> Any:
+        if step.kind in ("number", "text"):
+            return step.value
+        if step.kind == "name":
+            return _Column(str(step.value))
+        if step.kind == "index":
+            lists = self._numbers(operands[0], chunk)
+            if not is_lists(lists):
+                raise InputError(f"In {self.text!r}, [{step.value}] follows a number, not a list.")
+            return item(lists, int(step.value))
+        return self._call(step, operands, chunk)
+
+    def _call(self, step: Step, operands: Sequence[Any], chunk: Chunk) -> Any:
+        name = str(step.value)
         if name in ("==", "!="):
-            for column, text in operands, operands[::-1]:
-                if isinstance(text, str) and isinstance(column, _Column):
-                    cells = chunk.spelled.get(column.name, chunk.columns[column.name])
-                    if is_text(cells.type):
-                        same = to_numpy(pc.equal(pc.utf8_trim_whitespace(cells), literal(text))) == 1
-                        return same if name == "==" else ~same
+            equal = _equal_text(operands, chunk)
+            if equal is not None:
+                return equal if name == "==" else ~equal
+        functions = TTREE_DRAW_FUNCTIONS if step.kind == "ttree_draw_call" else FUNCTIONS
         values = [self._numbers(operand, chunk) for operand in operands]
         try:
-            return FUNCTIONS[name, len(operands)](*values)
+            return functions[name, step.operands](*values)
         except ValueError as error:
             raise InputError(f"In {self.text!r}, {name} is given lists of different lengths.") from error
 
@@ -116,19 +115,72 @@ class Expression:
         array = chunk.columns[value.name]
         if not is_list(array.type) or not is_number(innermost(array.type)):
             return chunk.numbers(value.name)
-        import awkward as ak
-
         lists = ak.from_regular(ak.from_arrow(array), axis=None)
-        return ak.fill_none(ak.fill_none(lists, [], axis=0), np.nan, axis=-1)
+        lists = ak.fill_none(lists, [], axis=0)
+        return ak.fill_none(lists, np.nan, axis=-1)
 
 
-def _known_call(step: Step, text: str, as_drawn: bool) -> Step:
-    if as_drawn and (f"{DRAWN}{step.value}", step.operands) in FUNCTIONS:
-        return step._replace(value=f"{DRAWN}{step.value}")
-    name = str(step.value).rpartition("::")[2].lower()
+def columns_of(expressions: Iterable[Expression]) -> list[str]:
+    """The columns that the expressions read, each once."""
+    return list(dict.fromkeys(name for expression in expressions for name in expression.columns))
+
+
+def evaluate_all(variables: Sequence[Expression], chunk: Chunk) -> NDArray[np.float64]:
+    """A matrix with a row for each row of the chunk, and a column for each variable."""
+    transposed = np.empty((len(variables), len(chunk)))
+    for index, variable in enumerate(variables):
+        transposed[index] = variable(chunk)
+    return np.ascontiguousarray(transposed.T)
+
+
+def _look_up(name: str, names: Collection[str], defined: Mapping[str, Expression]) -> tuple[Step, ...]:
+    """The steps of the definition or the column with this name. There are none if it is neither."""
+    found = name if name in names else find_name(name, defined) or find_name(name, names)
+    if found is None:
+        return ()
+    if found in defined:
+        return defined[found].steps
+    return (Step("name", found),)
+
+
+def _bind_name(
+    name: str, following: deque[Step], names: Collection[str], defined: Mapping[str, Expression]
+) -> tuple[Step, ...]:
+    """Where a column is itself called x[0], as in CSV, the index is part of its name, and leaves `following`."""
+    if following and following[0].kind == "index":
+        element = _look_up(f"{name}[{following[0].value}]", names, defined)
+        if element:
+            following.popleft()
+            return element
+    if column := _look_up(name, names, defined):
+        return column
+    if name in CONSTANTS:
+        return (Step("number", CONSTANTS[name]),)
+    raise MissingColumn(name)
+
+
+def _bind_call(step: Step, text: str, like_ttree_draw: bool) -> Step:
+    written = str(step.value)
+    if like_ttree_draw and (written, step.operands) in TTREE_DRAW_FUNCTIONS:
+        return step._replace(kind="ttree_draw_call")
+    name = written.rpartition("::")[2].lower()
     if (name, step.operands) in FUNCTIONS:
         return step._replace(value=name)
-    if counts := [str(count) for known, count in FUNCTIONS if known == name]:
-        raise InputError(f"In {text!r}, {step.value} has {step.operands} arguments, but takes {' or '.join(counts)}.")
-    hint = suggestion(name, [known for known, _ in FUNCTIONS if known[0].isalpha() and DRAWN not in known])
-    raise InputError(f"In {text!r}, there is no function {step.value}.{hint}")
+    counts = [str(count) for known, count in FUNCTIONS if known == name]
+    if counts:
+        raise InputError(f"In {text!r}, {written} has {step.operands} arguments, but takes {' or '.join(counts)}.")
+    hint = suggestion(name, [known for known, _ in FUNCTIONS if known[0].isalpha()])
+    raise InputError(f"In {text!r}, there is no function {written}.{hint}")
+
+
+def _equal_text(operands: Sequence[Any], chunk: Chunk) -> NDArray[np.bool_] | None:
+    """Where a column of text equals a text. None if the two operands are anything else."""
+    column, text = operands
+    if isinstance(column, str):
+        column, text = text, column
+    if not isinstance(column, _Column) or not isinstance(text, str):
+        return None
+    cells = chunk.spelled.get(column.name, chunk.columns[column.name])
+    if not is_text(cells.type):
+        return None
+    return to_numpy(pc.equal(pc.utf8_trim_whitespace(cells), text).fill_null(False))

@@ -4,19 +4,32 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import awkward as ak
 import numpy as np
 
 type Function = Callable[..., Any]
+type Signature = tuple[str, int]  # a name in small letters, without TMath:: or std::, and a count of arguments
 
 
 def is_lists(value: Any) -> bool:
-    return hasattr(value, "layout")
+    return isinstance(value, ak.Array)
+
+
+def is_true(value: Any) -> Any:
+    """Neither zero nor NaN."""
+    return np.abs(_real(value)) > 0
+
+
+def item(value: Any, index: int) -> Any:
+    """An item of each list, or NaN where the list is too short."""
+    picked = ak.firsts(value[:, index : index + 1], axis=1)
+    if picked.ndim > 1:  # the items are lists themselves
+        return ak.fill_none(picked, [], axis=0)
+    return ak.to_numpy(ak.fill_none(picked, np.nan, axis=0))
 
 
 def _cast(value: Any, kind: type) -> Any:
     if is_lists(value):
-        import awkward as ak
-
         return ak.values_astype(value, kind)
     return np.asarray(value).astype(kind, copy=False)
 
@@ -27,58 +40,58 @@ def _real(value: Any) -> Any:
 
 def _exact(value: Any) -> Any:
     """Integers keep all their 64 bits, and anything else is in double precision."""
-    whole = isinstance(value, int) or (isinstance(value, np.ndarray) and value.dtype.kind in "iu")
-    return value if whole else _real(value)
+    is_integer = isinstance(value, int) or (isinstance(value, np.ndarray) and value.dtype.kind in "iu")
+    return value if is_integer else _real(value)
 
 
-def _whole(value: Any) -> Any:
+def _is_unsigned(value: Any) -> bool:
+    return getattr(value, "dtype", None) == np.uint64
+
+
+def _integer(value: Any) -> Any:
     """As C++ casts it. Unsigned stays unsigned, and a number that is written out takes the type of the other side."""
-    if isinstance(value, int) and value < 2**63:
+    if (isinstance(value, int) and value < 2**63) or _is_unsigned(value):
         return value
-    return value if getattr(value, "dtype", None) == np.uint64 else _cast(value, np.int64)
+    return _cast(value, np.int64)
 
 
 def _on_integers(function: Function) -> Function:
     def apply(a: Any, b: Any) -> Any:
-        a, b = _whole(a), _whole(b)
-        if any(getattr(one, "dtype", None) == np.uint64 for one in (a, b)):
+        a, b = _integer(a), _integer(b)
+        if _is_unsigned(a) or _is_unsigned(b):
             a, b = _cast(a, np.uint64), _cast(b, np.uint64)
         return function(a, b)
 
     return apply
 
 
-def _on(convert: Function, function: Function) -> Function:
-    return lambda *values: function(*map(convert, values))
+def _converting(convert: Function, function: Function) -> Function:
+    """The function, with each argument converted first."""
+
+    def apply(*values: Any) -> Any:
+        return function(*(convert(value) for value in values))
+
+    return apply
 
 
-def is_true(value: Any) -> Any:
-    """Neither zero nor NaN."""
-    return np.abs(_real(value)) > 0
+def _over_items(reduce: Function) -> Function:
+    """One number for each list, and 0 for an empty one. A plain number counts as a list of one."""
 
-
-def _reduction(name: str, **options: Any) -> Function:
-    def reduce(value: Any) -> Any:
+    def apply(value: Any) -> Any:
         if not is_lists(value):
-            return np.ones_like(value) if name == "count" else value
-        import awkward as ak
+            return value
+        return ak.to_numpy(ak.fill_none(reduce(_real(value), axis=1), 0))
 
-        return ak.to_numpy(ak.fill_none(getattr(ak, name)(_real(value), axis=1, **options), 0))
-
-    return reduce
+    return apply
 
 
-def item(value: Any, index: int) -> Any:
-    """An item of each list, or NaN where the list is too short."""
-    import awkward as ak
-
-    picked = ak.firsts(value[:, index : index + 1], axis=1)
-    picked = ak.fill_none(picked, [] if picked.ndim > 1 else np.nan, axis=0)
-    return picked if picked.ndim > 1 else ak.to_numpy(picked)
+def _length(value: Any) -> Any:
+    return _over_items(ak.count)(value) if is_lists(value) else np.ones_like(value)
 
 
-_ONE: dict[str, Function] = {
-    "abs fabs": np.abs,
+_OF_ONE_NUMBER: dict[str, Function] = {
+    "abs": np.abs,
+    "fabs": np.abs,
     "sqrt": np.sqrt,
     "sq": np.square,
     "exp": np.exp,
@@ -100,15 +113,17 @@ _ONE: dict[str, Function] = {
     "floor": np.floor,
     "ceil": np.ceil,
     "int": np.trunc,
-    "sign": lambda x: np.sign(x) + (x == 0),  # as in ROOT
+    "sign": lambda x: np.where(x == 0, 1.0, np.sign(x)),  # as in ROOT
     "isnan": np.isnan,
-    "finite isfinite": np.isfinite,
+    "finite": np.isfinite,
+    "isfinite": np.isfinite,
     "phi_mpi_pi": lambda x: (x + math.pi) % math.tau - math.pi,
     "-": np.negative,
     "+": np.positive,
 }
-_TWO: dict[str, Function] = {
-    "pow power": np.power,
+_OF_TWO_NUMBERS: dict[str, Function] = {
+    "pow": np.power,
+    "power": np.power,
     "atan2": np.arctan2,
     "hypot": np.hypot,
     "fmod": np.fmod,
@@ -129,10 +144,10 @@ _COMPARISONS = {
     ">": np.greater,
     ">=": np.greater_equal,
 }
-_BITS = {"%": np.fmod, "&": np.bitwise_and, "|": np.bitwise_or, "<<": np.left_shift, ">>": np.right_shift}
+_OF_TWO_INTEGERS = {"%": np.fmod, "&": np.bitwise_and, "|": np.bitwise_or, "<<": np.left_shift, ">>": np.right_shift}
 
 # Outside a function's domain, TTree::Draw gives a number. These replace the names that have no TMath:: before them.
-_AS_DRAWN: dict[tuple[str, int], Function] = {
+_WITHOUT_DOMAIN_ERRORS: dict[Signature, Function] = {
     ("sqrt", 1): lambda x: np.sqrt(np.abs(x)),
     ("log", 1): lambda x: np.where(x > 0, np.log(x), 0),
     ("log10", 1): lambda x: np.where(x > 0, np.log10(x), 0),
@@ -143,23 +158,23 @@ _AS_DRAWN: dict[tuple[str, int], Function] = {
     ("atanh", 1): lambda x: np.where(np.abs(x) > 1, 0, np.arctanh(x)),
     ("/", 2): lambda a, b: np.where(b == 0, 0, np.divide(a, b)),
 }
-DRAWN = "drawn "
+TTREE_DRAW_FUNCTIONS = {
+    signature: _converting(_real, function) for signature, function in _WITHOUT_DOMAIN_ERRORS.items()
+}
 
-# By name in small letters, without TMath:: or std::, and by count of arguments.
-FUNCTIONS: dict[tuple[str, int], Function] = {
-    **{(name, 1): _on(_real, function) for names, function in _ONE.items() for name in names.split()},
-    **{(name, 2): _on(_real, function) for names, function in _TWO.items() for name in names.split()},
-    **{(mark, 2): _on(_exact, function) for mark, function in _COMPARISONS.items()},
-    **{(mark, 2): _on_integers(function) for mark, function in _BITS.items()},
-    **{(DRAWN + name, count): _on(_real, function) for (name, count), function in _AS_DRAWN.items()},
-    ("&&", 2): _on(is_true, np.logical_and),
-    ("||", 2): _on(is_true, np.logical_or),
-    ("!", 1): _on(is_true, np.logical_not),
+FUNCTIONS: dict[Signature, Function] = {
+    **{(name, 1): _converting(_real, function) for name, function in _OF_ONE_NUMBER.items()},
+    **{(name, 2): _converting(_real, function) for name, function in _OF_TWO_NUMBERS.items()},
+    **{(operator, 2): _converting(_exact, function) for operator, function in _COMPARISONS.items()},
+    **{(operator, 2): _on_integers(function) for operator, function in _OF_TWO_INTEGERS.items()},
+    ("&&", 2): _converting(is_true, np.logical_and),
+    ("||", 2): _converting(is_true, np.logical_or),
+    ("!", 1): _converting(is_true, np.logical_not),
     ("?", 3): lambda test, a, b: np.where(is_true(test), _real(a), _real(b)),
     ("pi", 0): lambda: math.pi,
-    ("length$", 1): _reduction("count"),
-    ("sum$", 1): _reduction("sum"),
-    ("min$", 1): _reduction("min"),
-    ("max$", 1): _reduction("max"),
+    ("length$", 1): _length,
+    ("sum$", 1): _over_items(ak.sum),
+    ("min$", 1): _over_items(ak.min),
+    ("max$", 1): _over_items(ak.max),
 }
 CONSTANTS = {"pi": math.pi, "true": 1, "false": 0, "kTRUE": 1, "kFALSE": 0}

@@ -10,6 +10,9 @@ import uproot
 
 from hepmargin.io.arrow import Array, from_numpy, innermost
 
+# ROOT writes a text's length as one byte, or as this mark and four more bytes.
+_LONG_TEXT_MARK = 255
+
 
 def named_branches(table: Any) -> dict[str, Any]:
     """An RNTuple's top fields, or the branches of a TTree that have no branches of their own.
@@ -19,13 +22,19 @@ def named_branches(table: Any) -> dict[str, Any]:
     """
     if not isinstance(table, uproot.TTree):
         return {field.name: field for field in table.fields if not field.name.startswith("_collection")}
-    ends = [(top, end) for top in table.branches for end in (top, *top.itervalues(recursive=True)) if not end.branches]
-    counts = Counter(end.name for _, end in ends)
-    found: dict[str, Any] = {}
+    ends = [(top, end) for top in table.branches for end in _end_branches(top)]
+    uses_of_name = Counter(end.name for _, end in ends)
+    branches: dict[str, Any] = {}
     for top, end in ends:
-        shared = counts[end.name] > 1 and end is not top
-        found.setdefault(f"{top.name.rstrip('.')}.{end.name}" if shared else end.name, end)
-    return found
+        name = end.name
+        if uses_of_name[name] > 1 and end is not top:
+            name = f"{top.name.rstrip('.')}.{name}"
+        branches.setdefault(name, end)
+    return branches
+
+
+def _end_branches(top: Any) -> list[Any]:
+    return [branch for branch in (top, *top.itervalues(recursive=True)) if not branch.branches]
 
 
 def counter_names(branches: dict[str, Any]) -> dict[str, str]:
@@ -33,13 +42,18 @@ def counter_names(branches: dict[str, Any]) -> dict[str, str]:
 
     uproot's `count_branch` will not do: for a TClonesArray it is one of the lists.
     """
-    leaves = {name: branch.count_leaf for name, branch in branches.items() if isinstance(branch, uproot.TBranch)}
-    meanings = {name: branches[name].member("fLeaves") for name in leaves}
-    return {
-        name: leaf.member("fName")
-        for name, leaf in leaves.items()
-        if leaf is not None and [*map(id, meanings.setdefault(leaf.member("fName"), [leaf]))] == [id(leaf)]
-    }
+    tree_branches = {name: branch for name, branch in branches.items() if isinstance(branch, uproot.TBranch)}
+    leaves_by_name = {name: list(branch.member("fLeaves")) for name, branch in tree_branches.items()}
+    counters = {}
+    for name, branch in tree_branches.items():
+        counter = branch.count_leaf
+        if counter is None:
+            continue
+        counter_name = counter.member("fName")
+        leaves = leaves_by_name.setdefault(counter_name, [counter])
+        if len(leaves) == 1 and leaves[0] is counter:
+            counters[name] = counter_name
+    return counters
 
 
 def read_entries(branch: Any, start: int, stop: int) -> Array:
@@ -64,7 +78,9 @@ def no_entries(branch: Any) -> Array:
     if pa.types.is_union(innermost(empty.type)):
         raise TypeError("Neither NumPy nor any output holds a std::variant.")
     has_objects = isinstance(branch, uproot.TBranch) and pa.types.is_struct(innermost(empty.type))
-    return read_entries(branch, 0, 1)[:0] if has_objects and branch.num_entries else empty
+    if has_objects and branch.num_entries:
+        return read_entries(branch, 0, 1)[:0]
+    return empty
 
 
 def _has_character_leaf(branch: Any) -> bool:
@@ -75,9 +91,13 @@ def _characters(branch: Any, start: int, stop: int) -> Any:
     """A `name/C` leaf. ROOT stores no length for an empty text, after which uproot's own reading loses its place."""
     as_bytes = uproot.AsJagged(uproot.AsDtype(np.uint8))
     stored = ak.to_packed(branch.array(as_bytes, entry_start=start, entry_stop=stop))
-    first = ak.to_numpy(ak.fill_none(ak.firsts(stored), 0))
     offsets = np.asarray(stored.layout.offsets, np.int64)
-    starts = np.minimum(offsets[:-1] + np.where(first == 255, 5, 1), offsets[1:])  # past the length
+    first_byte = ak.to_numpy(ak.fill_none(ak.firsts(stored), 0))
+    length_bytes = np.where(first_byte == _LONG_TEXT_MARK, 5, 1)
+    stops = offsets[1:]
+    starts = np.minimum(offsets[:-1] + length_bytes, stops)
     letters = ak.contents.NumpyArray(stored.layout.content.data, parameters={"__array__": "char"})
-    ends = ak.index.Index64(starts), ak.index.Index64(offsets[1:])
-    return ak.Array(ak.contents.ListArray(*ends, letters, parameters={"__array__": "string"}))
+    texts = ak.contents.ListArray(
+        ak.index.Index64(starts), ak.index.Index64(stops), letters, parameters={"__array__": "string"}
+    )
+    return ak.Array(texts)

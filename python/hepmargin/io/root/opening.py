@@ -11,7 +11,7 @@ from hepmargin.errors import HepMarginError, InputError
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Any]:
+def open_root_file(path: Path) -> Iterator[Any]:
     """Yield the file's top folder. Damage shows wherever uproot or a decompressor first meets it, as any error."""
     try:
         # A memory map would count the whole file as the process's memory. uproot's thread for the file keeps the

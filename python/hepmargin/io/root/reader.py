@@ -1,36 +1,39 @@
 """Reads a TTree or an RNTuple with uproot."""
 
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 import uproot
+from numpy.typing import NDArray
 
 from hepmargin.errors import InputError, OutputError
 from hepmargin.io.arrow import Array
-from hepmargin.io.chunk import COUNTER, Chunk, flattened, rows_per_chunk
+from hepmargin.io.chunk import COUNTER, Chunk, PendingChunk, flattened, flattened_columns, rows_per_chunk
 from hepmargin.io.names import listed, suggestion
-from hepmargin.io.root import opening as root_file
 from hepmargin.io.root.branches import counter_names, named_branches, no_entries, read_entries
+from hepmargin.io.root.opening import open_root_file
 from hepmargin.runtime.threads import allowed_cores, ordered_map
 
-_TABLES = ("TTree", "TNtuple", "TNtupleD", "ROOT::RNTuple")
-_HELD_CHUNKS = 12  # a larger cluster of entries waits on disk
+_TABLE_CLASSES = ("TTree", "TNtuple", "TNtupleD", "ROOT::RNTuple")
+_MAX_CHUNKS_IN_MEMORY = 12  # a larger range of entries waits on disk
+_MAX_THREADS = 8
 
 
 class RootSource:
     def __init__(self, path: Path, tree: str | None) -> None:
-        self._path, self.tree = path, tree or ""
+        self._path = path
+        self.tree = tree or ""
         self.notes: list[str] = []
         self.fields: dict[str, pa.Field] = {}
-        self._parents: dict[str, str] = {}
-        unread, short = [], []
+        self._parents: dict[str, str] = {}  # the branch that each column is, or is a member of
+        unreadable, short = [], []
         with self._opened() as table:
             branches = named_branches(table)
             counters = counter_names(branches)
@@ -41,42 +44,50 @@ class RootSource:
                 try:
                     columns = flattened(parent, no_entries(branch))
                 except Exception:  # uproot has no one error for a class that it cannot interpret
-                    unread.append(parent)
+                    unreadable.append(parent)
                     continue
                 metadata = {COUNTER: counters[parent]} if parent in counters else None
                 for name, array in columns.items():
                     self.fields[name] = pa.field(name, array.type, nullable=False, metadata=metadata)
                     self._parents[name] = parent
-        for names, fault in (unread, "hold objects that cannot be read"), (short, "have fewer entries than the tree"):
-            self.notes += [f"{path}: these branches {fault}, and are left out: {listed(names)}."] * bool(names)
+        self._note_left_out(unreadable, "hold objects that cannot be read")
+        self._note_left_out(short, "have fewer entries than the tree")
 
-    def pieces(self, columns: Sequence[str], chunk_bytes: int) -> Iterator[Callable[[], Chunk]]:
+    def _note_left_out(self, branches: Sequence[str], fault: str) -> None:
+        if branches:
+            self.notes.append(f"{self._path}: these branches {fault}, and are left out: {listed(branches)}.")
+
+    def pending_chunks(self, columns: Sequence[str], chunk_bytes: int) -> Iterator[PendingChunk]:
+        parents = list(dict.fromkeys(self._parents[name] for name in columns))
         with self._opened() as table:
-            total, known = table.num_entries, named_branches(table)
-            branches = {parent: known[parent] for parent in map(self._parents.get, columns) if parent}
-            row_bytes = max(_stored_bytes(table, branches) / max(total, 1), 8 * len(columns))
-            size = rows_per_chunk(chunk_bytes, row_bytes)
-            for start, stop in _spans(table, branches, size):
-                parts = _through_disk if stop - start > _HELD_CHUNKS * size else _in_memory
-                for first, arrays in parts(list(branches.values()), start, stop, size):
-                    rows = np.arange(first, min(first + size, stop))
-                    done = (first + len(rows) + 1) / (total + 1)
-                    yield partial(self._chunk, dict(zip(branches, arrays, strict=True)), columns, rows, done)
+            by_name = named_branches(table)
+            branches = [by_name[parent] for parent in parents]
+            size = rows_per_chunk(chunk_bytes, len(columns), _stored_bytes(table, branches), table.num_entries)
+            for start, stop in _entry_ranges(table, branches, size):
+                read = _read_through_disk if stop - start > _MAX_CHUNKS_IN_MEMORY * size else _read_in_memory
+                for first, arrays in read(branches, start, stop, size):
+                    end = min(first + size, stop)
+                    share_read = (end + 1) / (table.num_entries + 1)  # a tree may be empty
+                    by_parent = dict(zip(parents, arrays, strict=True))
+                    yield partial(self._chunk, by_parent, columns, np.arange(first, end), share_read)
 
-    def _chunk(self, arrays: dict[str, Array], columns: Sequence[str], rows: Any, done: float) -> Chunk:
-        found = {name: part for parent, array in arrays.items() for name, part in flattened(parent, array).items()}
-        return Chunk({name: found[name] for name in columns}, f"{self._path}:{self.tree}, entry", rows, done)
+    def _chunk(
+        self, arrays: dict[str, Array], columns: Sequence[str], entries: NDArray[np.int64], share_read: float
+    ) -> Chunk:
+        return Chunk(flattened_columns(arrays, columns), f"{self._path}:{self.tree}, entry", entries, share_read)
 
     @contextmanager
     def _opened(self) -> Iterator[Any]:
-        with root_file.opened(self._path) as file:
-            self.tree = self._chosen(file)
+        with open_root_file(self._path) as file:
+            self.tree = self._choose_tree(file)
             yield file[self.tree]
 
-    def _chosen(self, file: Any) -> str:
-        trees = [name for name, kind in file.classnames(cycle=False).items() if kind in _TABLES]
-        if self.tree.strip("/").partition(";")[0] in trees:
-            return self.tree.strip("/")
+    def _choose_tree(self, file: Any) -> str:
+        trees = [name for name, kind in file.classnames(cycle=False).items() if kind in _TABLE_CLASSES]
+        wanted = self.tree.strip("/")
+        without_cycle = wanted.partition(";")[0]
+        if without_cycle in trees:
+            return wanted
         if not trees:
             raise InputError(f"{self._path} holds no TTree or RNTuple.")
         if self.tree:
@@ -87,14 +98,17 @@ class RootSource:
         return trees[0]
 
 
-def _stored_bytes(table: Any, branches: dict[str, Any]) -> int:
-    return sum(branch.uncompressed_bytes for branch in branches.values()) if isinstance(table, uproot.TTree) else 0
+def _stored_bytes(table: Any, branches: Sequence[Any]) -> int:
+    """Unpacked. An RNTuple does not tell."""
+    if not isinstance(table, uproot.TTree):
+        return 0
+    return sum(branch.uncompressed_bytes for branch in branches)
 
 
-def _spans(table: Any, branches: dict[str, Any], size: int) -> Iterator[tuple[int, int]]:
+def _entry_ranges(table: Any, branches: Sequence[Any], size: int) -> Iterator[tuple[int, int]]:
     """Ranges of at least `size` entries that end where clusters or the longest baskets do, which unpack whole."""
     if isinstance(table, uproot.TTree):
-        ends: Sequence[int] = min((branch.entry_offsets for branch in branches.values()), key=len, default=[])
+        ends: Sequence[int] = min((branch.entry_offsets for branch in branches), key=len, default=[])
     else:
         ends = [cluster.num_first_entry for cluster in table.cluster_summaries]
     edges = [0]
@@ -104,29 +118,39 @@ def _spans(table: Any, branches: dict[str, Any], size: int) -> Iterator[tuple[in
     return pairwise([*edges, table.num_entries])
 
 
-def _in_memory(branches: Sequence[Any], start: int, stop: int, size: int) -> Iterator[tuple[int, list[Array]]]:
-    arrays = list(ordered_map(partial(read_entries, start=start, stop=stop), branches, min(allowed_cores(), 8)))
+def _read_in_memory(branches: Sequence[Any], start: int, stop: int, size: int) -> Iterator[tuple[int, list[Array]]]:
+    """For each chunk of the range, its first entry and an array for each branch. An empty range is one chunk."""
+    threads = min(allowed_cores(), _MAX_THREADS)
+    arrays = list(ordered_map(partial(read_entries, start=start, stop=stop), branches, threads))
     for first in range(start, max(stop, start + 1), size):
         yield first, [array.slice(first - start, size) for array in arrays]
 
 
-def _through_disk(branches: Sequence[Any], start: int, stop: int, size: int) -> Iterator[tuple[int, list[Array]]]:
-    """The same, with only one branch in memory at a time."""
-    firsts = range(start, stop, size)
+def _read_through_disk(branches: Sequence[Any], start: int, stop: int, size: int) -> Iterator[tuple[int, list[Array]]]:
+    """The same, with only one whole branch in memory at a time."""
     with tempfile.TemporaryFile() as scratch:
+        stored = [_StoredBranch(scratch, read_entries(branch, start, stop), size) for branch in branches]
+        for index, first in enumerate(range(start, stop, size)):
+            yield first, [branch.load(index) for branch in stored]
 
-        def stored(branch: Any) -> tuple[Any, list[tuple[int, int]]]:
-            batch = pa.RecordBatch.from_arrays([read_entries(branch, start, stop)], ["values"])
-            try:
-                parts = (batch.slice(first - start, size).serialize() for first in firsts)
-                return batch.schema, [(scratch.tell(), scratch.write(part)) for part in parts]
-            except OSError as error:
-                raise OutputError(f"Cannot write a scratch file: {error.strerror}. Set TMPDIR elsewhere.") from error
 
-        def loaded(schema: Any, offset: int, length: int) -> Array:
-            scratch.seek(offset)
-            return pa.ipc.read_record_batch(pa.py_buffer(scratch.read(length)), schema).column(0)
+class _StoredBranch:
+    """An array in a scratch file, in slices of `size` entries."""
 
-        places = [stored(branch) for branch in branches]
-        for k, first in enumerate(firsts):
-            yield first, [loaded(schema, *parts[k]) for schema, parts in places]
+    def __init__(self, scratch: IO[bytes], values: Array, size: int) -> None:
+        batch = pa.RecordBatch.from_arrays([values], ["values"])
+        self._scratch = scratch
+        self._schema = batch.schema
+        self._slices: list[tuple[int, int]] = []  # the offset and length of each
+        try:
+            for first in range(0, len(batch), size):
+                offset = scratch.tell()
+                length = scratch.write(batch.slice(first, size).serialize())
+                self._slices.append((offset, length))
+        except OSError as error:
+            raise OutputError(f"Cannot write a scratch file: {error.strerror}. Set TMPDIR elsewhere.") from error
+
+    def load(self, index: int) -> Array:
+        offset, length = self._slices[index]
+        self._scratch.seek(offset)
+        return pa.ipc.read_record_batch(pa.py_buffer(self._scratch.read(length)), self._schema).column(0)

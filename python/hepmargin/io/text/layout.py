@@ -1,4 +1,7 @@
-"""Works out from a text file's first lines how its table is laid out: the separator, the header, the first row."""
+"""Works out from a text file's first lines how its table is laid out: the separator, the header, the first row.
+
+Each separator is tried in turn, and the one that explains the most numbers wins.
+"""
 
 import csv
 import re
@@ -6,9 +9,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
 from hepmargin.errors import InputError
-from hepmargin.io.text.notation import GAP
+from hepmargin.io.text.notation import MISSING_VALUE
 
 BLANKS = " "
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", BLANKS: "blank"}
@@ -17,8 +21,10 @@ SPREADSHEET_ERROR = r"#(?:N/A|[A-Z/0]+[!?])"  # which starts a row, not a commen
 END_COMMENT = r'[ \t]+[#!][^"\n]*'
 EMPTY = r'[\s,;"]*$'
 
-_ROWS = 200
-_GAP = re.compile(GAP)
+_INSPECTED_LINES = 200
+_MAX_NOTES = 3
+_MISSING_VALUE = re.compile(MISSING_VALUE)
+_UNIT = re.compile(r"[\[(-]")  # as in [GeV], (GeV), or a dash for no unit
 _NUMBER = re.compile(
     r"[-+−]?(?:(?:\d+(?:[.,'\xa0\u202f]\d+)*\.?|[.,]\d+)(?:[eEdD]?[-+−]\d+|[eEdD]\d+)?|(?i:nan|inf|infinity))"
 )
@@ -38,16 +44,36 @@ class Layout:
         return f"{self.separator} " in self.header or f" {self.separator}" in self.header
 
 
+class _Rank(NamedTuple):
+    """How well a separator fits. The first entry that differs decides."""
+
+    has_numbers: bool
+    names: int  # with numbers, 1 if a header names them; without, how many cells the header has
+    characters_of_numbers: int = 0
+    numbers: int = 0
+
+
 @dataclass(frozen=True)
 class _Line:
     index: int
     cells: list[str]
-    numeric: frozenset[int]
+    numeric: frozenset[int]  # the columns that hold numbers
 
     @property
     def filled(self) -> int:
         """The count of cells up to the last that is not empty."""
-        return max((k + 1 for k, cell in enumerate(self.cells) if cell), default=0)
+        return max((column + 1 for column, cell in enumerate(self.cells) if cell), default=0)
+
+
+@dataclass(frozen=True)
+class _Body:
+    """The lines that hold numbers and have the most common count of cells."""
+
+    rows: list[_Line]
+    width: int
+    numeric: set[int]  # the columns that hold numbers in most rows
+    first: int  # the index of the first line that has numbers in most of those columns
+    filled: int  # the most of any row from there on
 
 
 def is_comment(line: str) -> bool:
@@ -56,12 +82,41 @@ def is_comment(line: str) -> bool:
 
 def find_layout(text: str, separator: str | None) -> Layout:
     lines = text.split("\n")
-    content = (k for k, line in enumerate(lines) if not is_comment(line) and not re.match(EMPTY, line))
-    rows = list(islice(content, _ROWS))
-    if not rows:
+    with_content = (index for index, line in enumerate(lines) if not is_comment(line) and not re.match(EMPTY, line))
+    indices = list(islice(with_content, _INSPECTED_LINES))
+    if not indices:
         raise InputError("it has no table: it is empty, or holds only comments.")
-    tried = [_attempt(lines, rows, one) for one in ([separator] if separator else SEPARATORS)]
-    return max(tried, key=lambda found: found[0])[1]
+    separators = [separator] if separator else list(SEPARATORS)
+    attempts = [_try_separator(lines, indices, candidate) for candidate in separators]
+    _, best = max(attempts, key=lambda attempt: attempt[0])
+    return best
+
+
+def _try_separator(lines: Sequence[str], indices: Sequence[int], separator: str) -> tuple[_Rank, Layout]:
+    """The layout that the lines with these indices have, if this is their separator."""
+    content = [_split(index, lines[index], separator) for index in indices]
+    if _numbers_the_columns(content):
+        rank, layout = _try_separator(lines, indices[1:], separator)
+        note = f"line {indices[0] + 1} only numbers the columns, as pandas does, and is left out."
+        return rank, replace(layout, notes=(note, *layout.notes))
+    if not any(line.numeric for line in content):
+        widest = max(content, key=lambda line: line.filled)
+        only_header = Layout(separator, tuple(widest.cells), widest.index + 1, lines[widest.index])
+        return _Rank(False, widest.filled), only_header
+
+    body = _find_body(content)
+    above = [line for line in content if line.index < body.first]
+    header = _find_header(above, body) or _find_header(_comments_above(lines, body.first, separator), body)
+    if header is None:
+        layout = Layout(separator, ("",) * body.width, body.first, notes=_left_out(above, lines))
+    else:
+        layout = _layout_under(header, above, body, lines, separator)
+
+    # A header of one cell that holds another separator has not been split rightly.
+    is_named = header is not None and (body.width > 1 or not re.search(r"[,;\t]", layout.header))
+    numbers = [row.cells[column] for row in body.rows for column in row.numeric]
+    characters = sum(len(number) + 1 for number in numbers)  # "1,5" counts as "1" and "5" do
+    return _Rank(True, int(is_named), characters, len(numbers)), layout
 
 
 def _split(index: int, text: str, separator: str) -> _Line:
@@ -71,77 +126,89 @@ def _split(index: int, text: str, separator: str) -> _Line:
         cells = [cell.strip() for cell in next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])]
     except csv.Error:  # a cell beyond the module's limit of size
         cells = [text]
-    return _Line(index, cells, frozenset(k for k, cell in enumerate(cells) if _NUMBER.fullmatch(cell)))
+    numeric = frozenset(column for column, cell in enumerate(cells) if _NUMBER.fullmatch(cell))
+    return _Line(index, cells, numeric)
 
 
-def _attempt(lines: Sequence[str], indices: Sequence[int], separator: str) -> tuple[tuple[float, ...], Layout]:
-    """The layout with this separator, after a rank of how well it fits."""
-    split = [_split(index, lines[index], separator) for index in indices]
-    if _numbers_the_columns(split):
-        rank, found = _attempt(lines, indices[1:], separator)
-        note = f"line {indices[0] + 1} only numbers the columns, as pandas does, and is left out."
-        return rank, replace(found, notes=(note, *found.notes))
-    numeric = [line for line in split if line.numeric]
-    if not numeric:
-        only = max(split, key=lambda line: line.filled)
-        return (0, only.filled), Layout(separator, tuple(only.cells), only.index + 1, lines[only.index])
-
-    widths = Counter(len(line.cells) for line in numeric)
-    width = max(widths, key=lambda one: (widths[one], one))
-    rows = [line for line in numeric if len(line.cells) == width]
-    votes = Counter(k for line in rows for k in line.numeric)
-    columns = {k for k, count in votes.items() if 2 * count > len(rows)} or set(votes)
-    first = max(rows, key=lambda line: 2 * len(line.numeric & columns) > len(columns))
-    filled = max(line.filled for line in rows if line.index >= first.index)
-
-    above = [line for line in split if line.index < first.index]
-    comments = [
-        _split(k, re.sub(f"^(?:{COMMENT})+ *", "", lines[k]), separator)
-        for k in range(max(first.index - _ROWS, 0), first.index)
-        if is_comment(lines[k])
-    ]
-    header = _header(above, columns, filled, width) or _header(comments, columns, filled, width)
-    top = header.index if header else -1
-    below = [line for line in above if line.index > top]
-    # Under a header, anything with a number or only gaps is a row, so that a faulty row is refused and not lost.
-    start = next((line.index for line in below if header and _may_be_row(line, columns)), first.index)
-    notes = tuple(
-        f"line {line.index + 1} is taken for neither the header nor a row, and is left out: {lines[line.index][:60]!r}"
-        for line in below
-        if line.index < start
-    )
-    names = (*(header.cells if header else ()), *[""] * width)[:width]
-    named = header is not None and (width > 1 or not re.search(r"[,;\t]", lines[top]))
-    covered = sum(len(line.cells[k]) + 1 for line in rows for k in line.numeric)  # "1,5" counts as "1" and "5" do
-    rank = (1, named, covered, sum(len(line.numeric) for line in rows))
-    return rank, Layout(separator, names, start, lines[top] if header else "", notes[:3])
-
-
-def _numbers_the_columns(lines: Sequence[_Line]) -> bool:
+def _numbers_the_columns(content: Sequence[_Line]) -> bool:
     """Whether the first line is 0,1,2,... above rows that are never all whole numbers."""
-    numbers = lines[0].cells[lines[0].cells[:1] == [""] :]
-    return (
-        len(numbers) > 2
-        and numbers == [str(k) for k in range(len(numbers))]
-        and len(lines) > 1
-        and not any(all(cell.lstrip("-").isdecimal() for cell in line.cells) for line in lines[1:])
+    first, *others = content
+    cells = first.cells
+    if cells and cells[0] == "":  # above the index column
+        cells = cells[1:]
+    if len(cells) <= 2 or cells != [str(column) for column in range(len(cells))] or not others:
+        return False
+    return not any(_is_all_integers(line) for line in others)
+
+
+def _is_all_integers(line: _Line) -> bool:
+    return all(cell.lstrip("-").isdecimal() for cell in line.cells)
+
+
+def _find_body(content: Sequence[_Line]) -> _Body:
+    with_numbers = [line for line in content if line.numeric]
+    lines_of_width = Counter(len(line.cells) for line in with_numbers)
+    width = max(lines_of_width, key=lambda width: (lines_of_width[width], width))
+    rows = [line for line in with_numbers if len(line.cells) == width]
+
+    numbers_in_column = Counter(column for row in rows for column in row.numeric)
+    numeric = {column for column, count in numbers_in_column.items() if count > len(rows) / 2}
+    if not numeric:
+        numeric = set(numbers_in_column)
+
+    typical = [row for row in rows if len(row.numeric & numeric) > len(numeric) / 2]
+    first = typical[0].index if typical else rows[0].index
+    filled = max(row.filled for row in rows if row.index >= first)
+    return _Body(rows, width, numeric, first, filled)
+
+
+def _comments_above(lines: Sequence[str], end: int, separator: str) -> list[_Line]:
+    """Without their marks, since a header may be written as a comment."""
+    comments = []
+    for index in range(max(end - _INSPECTED_LINES, 0), end):
+        if is_comment(lines[index]):
+            text = re.sub(f"^(?:{COMMENT})+ *", "", lines[index])
+            comments.append(_split(index, text, separator))
+    return comments
+
+
+def _find_header(candidates: Sequence[_Line], body: _Body) -> _Line | None:
+    """Of the lines that could name every column, the last with the most names."""
+
+    def could_name_columns(line: _Line) -> bool:
+        fits = line.filled <= body.width and len(line.cells) >= body.filled
+        return fits and len(line.numeric & body.numeric) < len(body.numeric) / 2
+
+    fitting = [line for line in candidates if could_name_columns(line)]
+    best = max(reversed(fitting), key=_count_names, default=None)
+    if best is None or _count_names(best) < body.filled / 2:
+        return None
+    return best
+
+
+def _count_names(line: _Line) -> int:
+    return len({cell for cell in line.cells if not _MISSING_VALUE.fullmatch(cell) and not _UNIT.match(cell)})
+
+
+def _layout_under(header: _Line, above: Sequence[_Line], body: _Body, lines: Sequence[str], separator: str) -> Layout:
+    """Under a header, the rows start with the first line that may be one, so that a faulty row is refused, not lost."""
+    between = [line for line in above if line.index > header.index]
+    start = next((line.index for line in between if _may_be_row(line, body)), body.first)
+    skipped = [line for line in between if line.index < start]
+    names = header.cells[: body.width]
+    names += [""] * (body.width - len(names))
+    return Layout(separator, tuple(names), start, lines[header.index], _left_out(skipped, lines))
+
+
+def _may_be_row(line: _Line, body: _Body) -> bool:
+    """Whether it has a number, or only missing values where numbers belong."""
+    if line.numeric:
+        return True
+    return all(_MISSING_VALUE.fullmatch(cell) for column, cell in enumerate(line.cells) if column in body.numeric)
+
+
+def _left_out(skipped: Sequence[_Line], lines: Sequence[str]) -> tuple[str, ...]:
+    return tuple(
+        f"line {line.index + 1} is taken for neither the header nor a row, and is left out: {lines[line.index][:60]!r}"
+        for line in skipped[:_MAX_NOTES]
     )
-
-
-def _may_be_row(line: _Line, columns: set[int]) -> bool:
-    return bool(line.numeric) or all(_GAP.fullmatch(cell) for k, cell in enumerate(line.cells) if k in columns)
-
-
-def _header(lines: Sequence[_Line], columns: set[int], filled: int, width: int) -> _Line | None:
-    """Of the lines that could name every column, the last with the most names. Units in brackets are no names."""
-
-    def names(line: _Line) -> int:
-        return len({cell for cell in line.cells if not _GAP.fullmatch(cell) and not re.match(r"[\[(-]", cell)})
-
-    fitting = [
-        line
-        for line in lines
-        if line.filled <= width and len(line.cells) >= filled and 2 * len(line.numeric & columns) < len(columns)
-    ]
-    best = max(reversed(fitting), key=names, default=None)
-    return best if best and 2 * names(best) >= filled else None

@@ -1,34 +1,31 @@
 """Labels, predicts and certifies the points in files."""
 
-import os
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hepmargin import bfb
 from hepmargin.bfb.arrays import Floats
-from hepmargin.bfb.oracles.oracle import Oracle
 from hepmargin.bfb.parallel import single_threaded_blas
-from hepmargin.bfb.potentials.potential import Potential, require_potential
 from hepmargin.errors import InputError
-from hepmargin.io.inputs import Files, Inputs, Table, matrix
+from hepmargin.io.expressions.expression import columns_of, evaluate_all
+from hepmargin.io.inputs import Files, Inputs
 from hepmargin.io.outputs import Output
-from hepmargin.io.tables import warn_of
+from hepmargin.io.table import Table, warn_of
 from hepmargin.io.written import Written
+from hepmargin.report.document import report_paths
+from hepmargin.report.scan import write_scan_report
 from hepmargin.runtime.cluster import Client
 from hepmargin.runtime.files import PathName
-from hepmargin.workflows.apply_model import extend
-from hepmargin.workflows.bfb.scanners import Certifier, Labeller, Predictor, Scanner, remedy
-
-if TYPE_CHECKING:
-    from hepmargin.bfb.classifiers.classifier import Classifier
+from hepmargin.workflows.apply_model import apply_model
+from hepmargin.workflows.bfb.loading import as_classifier, as_potential, source_files
+from hepmargin.workflows.bfb.scanners import Certifier, Labeller, Predictor, Scanner, missing_coupling_remedy
 
 
 def label_files(
-    potential: Potential | PathName,
+    potential: bfb.Potential | PathName,
     inputs: Inputs,
     out: Output | PathName,
     *,
@@ -46,13 +43,13 @@ def label_files(
     A row with a coupling that is not finite, or with all zero, is an error. With `keep_invalid` it gets −1 instead.
     `report` names an HTML page to write on the scan.
     """
-    found = _potential(potential)
-    scanner = Labeller(found, keep_invalid, report is not None, Oracle(found, seed, restarts), margin, witness)
-    return _scan(scanner, inputs, out, report, client, progress, potential)
+    oracle = bfb.Oracle(as_potential(potential), seed, restarts)
+    scanner = Labeller(oracle.potential, keep_invalid, report is not None, oracle, margin, witness)
+    return _scan(scanner, inputs, out, report, client, progress, source_files(potential))
 
 
 def predict_files(
-    classifier: "Classifier | PathName",
+    classifier: "bfb.Classifier | PathName",
     inputs: Inputs,
     out: Output | PathName,
     *,
@@ -69,15 +66,15 @@ def predict_files(
     has no witness, and the column `checked` marks those rows. The other arguments are those of `label_files`.
     """
     model = as_classifier(classifier)
-    oracle = Oracle(model.potential, model.seed) if verify else None
+    oracle = bfb.Oracle(model.potential, model.seed) if verify else None
     if verify and model.recipe.get("oracle") == "user":
         raise InputError("This classifier learnt from your own labels, which the built-in oracle cannot verify.")
     scanner = Predictor(model.potential, keep_invalid, report is not None, model, oracle, labels_only)
-    return _scan(scanner, inputs, out, report, client, progress, classifier)
+    return _scan(scanner, inputs, out, report, client, progress, source_files(classifier))
 
 
 def certify_files(
-    potential: Potential | PathName,
+    potential: bfb.Potential | PathName,
     inputs: Inputs,
     out: Output | PathName,
     *,
@@ -94,34 +91,18 @@ def certify_files(
     """
     if proofs is not None and (keep_invalid or Output.of(out).is_pattern):
         raise InputError("--proofs needs one output and no --keep-invalid, so that its rows are those of the output.")
-    scanner = Certifier(_potential(potential), keep_invalid, report is not None, seed, proofs is not None)
-    return _scan(scanner, inputs, out, report, client, progress, potential, proofs)
+    scanner = Certifier(as_potential(potential), keep_invalid, report is not None, seed, proofs is not None)
+    return _scan(scanner, inputs, out, report, client, progress, source_files(potential), proofs)
 
 
-def read_points(potential: Potential | PathName, inputs: Inputs) -> Floats:
+def read_points(potential: bfb.Potential | PathName, inputs: Inputs) -> Floats:
     """The couplings in the files, as an array of shape (n, couplings)."""
-    couplings, table = _potential(potential).couplings, Table(inputs)
-    variables = table.variables(couplings, remedy(couplings))
+    couplings = as_potential(potential).couplings
+    table = Table(inputs)
+    variables = table.variables(couplings, missing_coupling_remedy(couplings))
     warn_of(table.notes)
-    columns = [name for one in variables for name in one.columns]
-    return np.concatenate(list(table.map(partial(matrix, variables), columns)))
-
-
-def as_classifier(given: "Classifier | PathName") -> "Classifier":
-    """A saved classifier, or else the one that ships under this name."""
-    if not isinstance(given, str | os.PathLike):
-        return given
-    saved = Path(given).is_file() or (Path(given) / "model.xml").exists()
-    if saved or str(given).strip().lower() not in bfb.catalogue.names():
-        return bfb.load(given)
-    try:
-        return bfb.pretrained(str(given))
-    except InputError as error:
-        raise InputError(f"{error} Train one with: hepmargin bfb train {given} --out DIR") from None
-
-
-def _potential(given: Potential | PathName) -> Potential:
-    return bfb.potential(given) if isinstance(given, str | os.PathLike) else require_potential(given)
+    chunks = table.map(partial(evaluate_all, variables), columns_of(variables))
+    return np.concatenate(list(chunks))
 
 
 def _scan(
@@ -131,19 +112,25 @@ def _scan(
     report: PathName | None,
     client: Client,
     progress: bool | None,
-    model: object,
+    model_files: list[Path],
     proofs: PathName | None = None,
 ) -> Written:
-    files, others = Files.of(inputs), [Path(proofs)] if proofs else []
-    if report is not None:
-        from hepmargin.report import document, scan
-
-        others += document.report_paths(report)
-    read = [Path(model), Path(model) / "model.xml"] if isinstance(model, str | os.PathLike) else []
-    with single_threaded_blas():
-        written, census = extend(scanner, files, out, client, progress, also_read=read, also_written=others)
+    files = Files.of(inputs)
+    other_outputs: list[Path] = []
     if proofs:
-        bfb.Proofs.joined(census.proofs).save(proofs)
+        other_outputs.append(Path(proofs))
     if report is not None:
-        scan.write(scanner.potential, scanner.method, [one.path for one in files.locations], census, report)
-    return replace(written, counts=census.counts, report=None if report is None else Path(report))
+        other_outputs += report_paths(report)
+
+    with single_threaded_blas():
+        written, summary = apply_model(
+            scanner, files, out, client, progress, also_read=model_files, also_written=other_outputs
+        )
+    written = replace(written, counts=summary.counts)
+    if proofs:
+        bfb.Proofs.joined(summary.proofs).save(proofs)
+    if report is not None:
+        input_paths = [location.path for location in files.locations]
+        write_scan_report(scanner.potential, scanner.method, input_paths, summary, report)
+        written = replace(written, report=Path(report))
+    return written

@@ -1,8 +1,6 @@
 """Applies a weight file to the events in files."""
 
-from typing import Any
-
-import numpy as np
+from collections.abc import Callable
 
 import hepmargin._core as core
 from hepmargin.io.inputs import Inputs
@@ -10,9 +8,10 @@ from hepmargin.io.outputs import Output
 from hepmargin.io.written import Written
 from hepmargin.runtime.cluster import Client
 from hepmargin.runtime.files import PathName
-from hepmargin.svm.columns import element_names
+from hepmargin.svm.tables import element_names
 from hepmargin.svm.weight_file import read_weight_file
-from hepmargin.workflows.apply_model import Matrix, Model, NewColumns, extend
+from hepmargin.workflows.apply_model import ColumnMaker, Matrix, NewColumns, RowFault, apply_model
+from hepmargin.workflows.svm.events import first_infinite_value
 
 
 def apply_files(
@@ -23,37 +22,34 @@ def apply_files(
     With more classes or targets, each has a column `score_NAME`. Variables that the weight file gives as expressions
     are computed from the columns.
     """
-    return extend(_Scorer(read_weight_file(weights)), inputs, out, client, progress, also_read=[weights])[0]
+    scorer = _Scorer(read_weight_file(weights))
+    written, _ = apply_model(scorer, inputs, out, client, progress, also_read=[weights])
+    return written
 
 
-def infinite_value(values: Matrix, variables: list[str]) -> tuple[int, str] | None:
-    if not np.isinf(values).any():
-        return None
-    row, column = np.argwhere(np.isinf(values))[0]
-    return row, f"{variables[column]} is infinite. Leave such rows out with --cut, or make them NaN for 'not measured'."
-
-
-class _Scorer(Model):
+class _Scorer(ColumnMaker):
     activity = "Applying"
     remedy = " To compute a variable from other columns, give --define NAME=EXPRESSION."
-    variables: list[str]
 
-    def __init__(self, file: Any) -> None:
+    def __init__(self, file: core.WeightFile) -> None:
         self._file = file
         self.variables = element_names(file.model.variables)
-        self.as_drawn = file.from_tmva
-        outputs = file.targets or (file.classes if len(file.classes) > 2 else [""])
-        self._names = ["score"] if len(outputs) == 1 else [f"score_{name}" for name in element_names(outputs)]
+        self.like_ttree_draw = file.from_tmva
 
-    def fault(self, values: Matrix) -> tuple[int, str] | None:
-        return infinite_value(values, self.variables)
+    def first_fault(self, values: Matrix) -> RowFault | None:
+        return first_infinite_value(values, self.variables)
 
     def __call__(self, values: Matrix) -> NewColumns:
         responses = self._file.model.evaluate(values, False, 0, lambda _: None)
-        return dict(zip(self._names, responses.T, strict=True))
+        if responses.shape[1] == 1:
+            return {"score": responses[:, 0]}
+        outputs = element_names(self._file.targets or self._file.classes)
+        return {f"score_{name}": column for name, column in zip(outputs, responses.T, strict=True)}
 
-    def __getstate__(self) -> str:
-        return self._file.xml()
+    def __reduce__(self) -> tuple[Callable[[str], "_Scorer"], tuple[str]]:
+        """The model reaches a cluster's workers as the text of its weight file."""
+        return _scorer_from_xml, (self._file.xml(),)
 
-    def __setstate__(self, xml: str) -> None:
-        vars(self).update(vars(_Scorer(core.WeightFile.parse(xml))))
+
+def _scorer_from_xml(xml: str) -> _Scorer:
+    return _Scorer(core.WeightFile.parse(xml))

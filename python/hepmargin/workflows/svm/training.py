@@ -14,11 +14,14 @@ from hepmargin import report, validation
 from hepmargin.errors import InputError
 from hepmargin.io.inputs import Files, Inputs
 from hepmargin.io.names import listed
-from hepmargin.io.tables import warn_of
+from hepmargin.io.table import warn_of
+from hepmargin.report.document import report_paths
 from hepmargin.runtime.cluster import Client, connected
 from hepmargin.runtime.files import PathName, make_folder, require_new
 from hepmargin.runtime.progress import progress_line
 from hepmargin.svm.classification import SVC
+from hepmargin.svm.tables import as_records
+from hepmargin.workflows.svm.events import RoleColumns
 from hepmargin.workflows.svm.sample import read_sample
 
 WEIGHT_FILE = "svm.weights.xml"
@@ -49,15 +52,16 @@ class Trained:
     model: SVC = field(repr=False)
 
     def __str__(self) -> str:
-        tuned = [f"{name} = {value:.3g}" for name, value in self.params.items() if np.ndim(value) == 0]
         lines = [
             f"Trained on {self.signal_events:,} signal and {self.background_events:,} background events "
             f"in {self.seconds:.1f} s, keeping {self.support_vectors:,} support vectors.",
             f"Variables: {listed(self.variables)}.",
-            *[f"Tuned: {', '.join(tuned)}."] * bool(tuned),
-            f"AUC = {self.auc:.4f} ± {self.auc_error:.4f} over {len(self.fold_auc)} folds. {self.verdict}",
-            f"The weight file is {self.weights}, and the report is {self.report}.",
         ]
+        tuned = [f"{name} = {value:.3g}" for name, value in self.params.items() if np.ndim(value) == 0]
+        if tuned:
+            lines.append(f"Tuned: {', '.join(tuned)}.")
+        lines.append(f"AUC = {self.auc:.4f} ± {self.auc_error:.4f} over {len(self.fold_auc)} folds. {self.verdict}")
+        lines.append(f"The weight file is {self.weights}, and the report is {self.report}.")
         return "\n".join(lines)
 
 
@@ -88,45 +92,47 @@ def train_files(
     variables are the columns of numbers, but for `exclude` and those that look like ids, weights or labels.
     """
     began = time.perf_counter()
-    given = [one is not None for one in (inputs, label, signal, signal_input, background_input)]
-    if given not in ([True] * 3 + [False] * 2, [False] * 3 + [True] * 2):
-        raise InputError(
-            "Give either inputs with --label and --signal, or --signal-input and --background-input. "
-            "Each of the last two takes one input, so put quotes around a glob."
-        )
-    groups = [Files.of(one) for one in (inputs, signal_input, background_input) if one is not None]
-    paths = Path(out) / WEIGHT_FILE, Path(out) / REPORT_FILE
-    require_new([*paths, paths[1].with_suffix(".json")], [one.path for group in groups for one in group.locations])
-    chosen = clone(SVC(random_state=seed) if estimator is None else estimator).set_params(verbose=False)
+    groups = _input_groups(inputs, label, signal, signal_input, background_input)
+    weight_path = Path(out) / WEIGHT_FILE
+    report_path = Path(out) / REPORT_FILE
+    input_paths = [location.path for group in groups for location in group.locations]
+    require_new([weight_path, *report_paths(report_path)], input_paths)
+    if estimator is None:
+        estimator = SVC(random_state=seed)
+    estimator = clone(estimator).set_params(verbose=False)
 
     with connected(client) as workers, progress_line("Training", progress) as show:
         show("reading")
-        sample = read_sample(groups, label, signal, variables, exclude, weight, event_id)
-        if len(sample.events) > _MANY_EVENTS and chosen.max_support_vectors is None:
+        sample = read_sample(groups, RoleColumns(weight, label, event_id), signal, variables, exclude)
+        if len(sample.events) > _MANY_EVENTS and estimator.max_support_vectors is None:
             sample.notes.append(
                 f"An exact fit to {len(sample.events):,} events takes time quadratic in their number. "
                 "With --max-support-vectors 1000 it is linear."
             )
         warn_of(sample.notes)
         make_folder(out)
-        X = np.rec.fromarrays(sample.events.T, dtype=[(title, np.float64) for title in sample.titles])
-        y = sample.is_signal.astype(int)
-        fitter = validation.Tuned(chosen, seed=seed, merit=merit) if tune else chosen
+
         show(f"cross-validating in {folds} folds")
+        X = as_records(sample.events, sample.titles)
+        y = sample.is_signal.astype(int)
+        fitter = validation.Tuned(estimator, seed=seed, merit=merit) if tune else estimator
         result = validation.cross_validate(fitter, X, y, sample.weights, folds, sample.ids, seed, client=workers)
+
         show("fitting all events")
         fitted = workers.call(partial(result.task.fit, fitter))
         tuning = fitted.tuning_ if tune else None
         model: SVC = tuning.estimator if tuning else fitted
+
         show("writing the report")
-        model.save(paths[0], sample.variables)
-        page = report.from_results({"KernelSVM": result}, paths[1], tuning=tuning, notes=sample.notes)
-    if not model.converged_ and workers.remote:
+        model.save(weight_path, sample.variables)
+        page = report.from_results({"KernelSVM": result}, report_path, tuning=tuning, notes=sample.notes)
+    if not model.converged_ and workers.remote:  # the fit's own warning stayed on the worker
         warn_of(["The fit did not converge. Lower C."])
 
     verdict = page.figures["models"][0]["verdict"]
     return Trained(
-        *paths,
+        weights=weight_path,
+        report=report_path,
         variables=sample.variables,
         signal_events=int(y.sum()),
         background_events=int(len(y) - y.sum()),
@@ -141,4 +147,24 @@ def train_files(
         notes=[*sample.notes, *model.notes_],
         seconds=time.perf_counter() - began,
         model=model,
+    )
+
+
+def _input_groups(
+    inputs: Inputs | None,
+    label: str | None,
+    signal: object,
+    signal_input: Inputs | None,
+    background_input: Inputs | None,
+) -> list[Files]:
+    """The files that have a label, or else those of the signal and those of the background."""
+    uses_label = inputs is not None or label is not None or signal is not None
+    uses_two_inputs = signal_input is not None or background_input is not None
+    if inputs is not None and label is not None and signal is not None and not uses_two_inputs:
+        return [Files.of(inputs)]
+    if signal_input is not None and background_input is not None and not uses_label:
+        return [Files.of(signal_input), Files.of(background_input)]
+    raise InputError(
+        "Give either inputs with --label and --signal, or --signal-input and --background-input. "
+        "Each of the last two takes one input, so put quotes around a glob."
     )

@@ -11,9 +11,10 @@ from hepmargin import stats
 from hepmargin._core import stats as core
 from hepmargin.errors import InputError
 from hepmargin.runtime.cluster import Client, connected
-from hepmargin.stats.columns import Floats, Integers, id_column
+from hepmargin.stats.columns import Floats, Ids, Integers, id_column
+from hepmargin.validation.estimators import score_events
 from hepmargin.validation.folds import Folds, LeavePOut, make_splits
-from hepmargin.validation.task import Task, as_table, score_events
+from hepmargin.validation.task import Task, as_table, scores_by_split
 
 
 @dataclass(frozen=True)
@@ -34,35 +35,39 @@ class CrossValidation:
     estimators: list[Any] = field(repr=False)  # one per fold; leave-p-out keeps none
     task: Task = field(repr=False)
 
-    def _if(self, name: str, value: Any) -> Any:
+    def _require_merit(self, name: str) -> None:
         if self.merit_name != name:
             raise AttributeError(f"This cross-validation measures {self.merit_name}, not {name}.")
-        return value
 
     @property
     def auc(self) -> stats.Estimate:
-        return self._if("AUC", self.merit)
+        self._require_merit("AUC")
+        return self.merit
 
     @property
     def fold_auc(self) -> Floats:
-        return self._if("AUC", self.fold_merit)
+        self._require_merit("AUC")
+        return self.fold_merit
 
     @property
     def rmse(self) -> stats.Estimate:
-        return self._if("RMSE", self.merit)
+        self._require_merit("RMSE")
+        return self.merit
 
     def output(self, output: int) -> tuple[Floats, Floats, Floats]:
         """The truth, the training scores and the out-of-fold scores for one class against the rest."""
-        columns = (scores.reshape(len(scores), -1)[:, output].copy() for scores in (self.train_scores, self.scores))
-        return self.task.truths[output], next(columns), next(columns)
+
+        def column_of(scores: Floats) -> Floats:
+            return scores.reshape(len(scores), -1)[:, output].copy()
+
+        return self.task.truths[output], column_of(self.train_scores), column_of(self.scores)
 
     def significance(self, merit: str = "AMS", output: int = 0) -> stats.Selection:
         """The AMS, or "Significance" for s/√(s+b), with each fold's cut chosen on the other folds."""
         truth, _, scores = self.output(output)
         if np.any(self.fold < 0):
             raise InputError("A hold-out has no other folds to choose the cut on. Use k folds.")
-        weights = self.task.weights if len(self.task.weights) else None
-        return stats.out_of_fold_cut(truth, scores, self.fold, weights, self.task.merit(merit).name)
+        return stats.out_of_fold_cut(truth, scores, self.fold, self.task.weights_or_none, self.task.merit(merit).name)
 
     def verdict(self, confidence: float = 0.95, output: int = 0) -> stats.Verdict:
         """Test the training scores against the out-of-fold ones."""
@@ -74,31 +79,40 @@ class CrossValidation:
         if not self.estimators:
             raise InputError("Leave-p-out keeps no models to apply. Use k folds.")
         X = as_table(X)
-        ids = id_column(event_id)
-        fold = np.full(X.shape[0], -1)
-        if len(ids):
-            if not len(self.task.ids) or len(ids) != len(fold):
-                raise InputError("To apply by id, give one id per event, both here and to cross_validate.")
-            known = dict(zip(self.task.ids.tolist(), self.fold.tolist(), strict=True))
-            fold = np.array([known.get(one, -1) for one in ids.tolist()])
-        scores = np.zeros((len(fold), len(self.task.truths)))
+        fold = self._fold_of(id_column(event_id), events=X.shape[0])
+        is_new = fold < 0
+        outputs = len(self.task.truths)
+        scores = np.zeros((len(fold), outputs))
         for number, model in enumerate(self.estimators):
-            if len(rows := np.flatnonzero((fold == number) | (fold < 0))):
-                scores[rows] += score_events(model, _safe_indexing(X, rows), scores.shape[1])
-        scores[fold < 0] /= len(self.estimators)
+            rows = np.flatnonzero((fold == number) | is_new)
+            if len(rows):
+                scores[rows] += score_events(model, _safe_indexing(X, rows), outputs)
+        scores[is_new] /= len(self.estimators)
         return _squeezed(scores)
+
+    def _fold_of(self, ids: Ids, events: int) -> Integers:
+        """The fold that held each event out, or −1 if it is not known."""
+        if not len(ids):
+            return np.full(events, -1)
+        if not len(self.task.ids) or len(ids) != events:
+            raise InputError("To apply by id, give one id per event, both here and to cross_validate.")
+        fold_by_id = dict(zip(self.task.ids.tolist(), self.fold.tolist(), strict=True))
+        return np.array([fold_by_id.get(event_id, -1) for event_id in ids.tolist()])
 
     def __str__(self) -> str:
         text = f"{self.merit_name} = {self.merit:.4f} ± {self.merit.error:.4f}"
-        return text + f" over {len(self.fold_merit)} folds (spread {self.spread:.4f})" * bool(np.isfinite(self.spread))
+        if np.isfinite(self.spread):
+            text += f" over {len(self.fold_merit)} folds (spread {self.spread:.4f})"
+        return text
 
 
 def _squeezed(scores: Floats) -> Floats:
     return scores[:, 0] if scores.shape[1] == 1 else scores
 
 
-def _mean(estimates: list[Any]) -> stats.Estimate:
-    return stats.Estimate(*np.mean([(one.value, one.error) for one in estimates], axis=0).tolist())
+def _mean(estimates: list[core.Estimate]) -> stats.Estimate:
+    value, error = np.mean([(estimate.value, estimate.error) for estimate in estimates], axis=0).tolist()
+    return stats.Estimate(value, error)
 
 
 def cross_validate(
@@ -121,27 +135,27 @@ def cross_validate(
     """
     task = Task(estimator, X, y, sample_weight, event_id)
     splits = make_splits(folds, task.classes, seed, task.ids)
-    keep = not isinstance(folds, LeavePOut)
+    keep_models = not isinstance(folds, LeavePOut)
     with connected(client) as workers:
-        [fits] = task.run([estimator], splits, splits.revisited, n_jobs, workers, keep=keep)
+        [fits] = task.fit_splits([estimator], splits, n_jobs, workers, score_training=True, keep_models=keep_models)
 
     train_scores = np.full((len(task.y), len(task.truths)), np.nan)
-    for index, (_, _, seen) in enumerate(fits):
-        train_scores[splits.revisited(index)] = seen
+    for index, fit in enumerate(fits):
+        train_scores[splits.revisited(index)] = fit.train_scores
     merit = task.merit()
-    found = [
-        core.summarise(truth, task.weights, splits, [unseen[:, k].tolist() for _, unseen, _ in fits], merit)
-        for k, truth in enumerate(task.truths)
+    outputs = [
+        core.summarise(truth, task.weights, splits, scores_by_split(fits, output), merit)
+        for output, truth in enumerate(task.truths)
     ]
     return CrossValidation(
-        scores=_squeezed(np.column_stack([one.score for one in found])),
-        fold=found[0].fold.astype(np.int64),
+        scores=_squeezed(np.column_stack([output.score for output in outputs])),
+        fold=outputs[0].fold.astype(np.int64),
         train_scores=_squeezed(train_scores),
         merit_name=merit.name,
-        merit=_mean([one.merit for one in found]),
-        fold_merit=np.mean([[fold.value for fold in one.fold_merit] for one in found], axis=0),
-        spread=float(np.mean([one.spread for one in found])),
-        pooled=_mean([one.pooled for one in found]),
-        estimators=[model for model, _, _ in fits if keep],
+        merit=_mean([output.merit for output in outputs]),
+        fold_merit=np.mean([[fold.value for fold in output.fold_merit] for output in outputs], axis=0),
+        spread=float(np.mean([output.spread for output in outputs])),
+        pooled=_mean([output.pooled for output in outputs]),
+        estimators=[fit.model for fit in fits] if keep_models else [],
         task=task,
     )

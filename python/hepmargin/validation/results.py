@@ -1,7 +1,7 @@
-"""The results that a report also reads from TMVA's files, where it needs no scikit-learn."""
+"""The results of tuning and of the jackknife."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from hepmargin.stats.columns import Floats
 
@@ -10,6 +10,12 @@ from hepmargin.stats.columns import Floats
 class Trial:
     params: dict[str, float]
     merit: float
+
+
+class SearchResult(NamedTuple):
+    params: dict[str, Any]  # to give the estimator
+    history: list[Trial]
+    best: int  # the index of the trial that was chosen
 
 
 @dataclass(frozen=True)
