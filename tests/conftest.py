@@ -1,3 +1,4 @@
+import signal
 from types import SimpleNamespace
 
 import pandas as pd
@@ -24,3 +25,11 @@ def higgs():
 def _scratch_directory(tmp_path, monkeypatch):
     """TMVA writes to the working directory."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def ctrl_c():
+    """Lets SIGINT reach the processes that a test starts. In a background job they would inherit an ignored one."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)

@@ -1,4 +1,4 @@
-"""The real samples in the folder `shared/data` beside the checkout. A test that needs one skips without it."""
+"""Samples of events. The real ones are in `shared/data` beside the checkout, and a test that needs one skips without."""
 
 from pathlib import Path
 
@@ -43,6 +43,19 @@ def uci_higgs():
         parts = [file[tree].arrays(library="pd").drop(columns="Type") for tree in ("sig_tree", "bkg_tree")]
     labels = np.repeat([1, 0], [len(part) for part in parts])
     return pd.concat(parts).to_numpy(float), labels, np.ones(len(labels))
+
+
+def resonance(size=2000, seed=0):
+    """Like a real ntuple, but made here: a peak on a falling mass, long tails, correlations, counts and a −999."""
+    random = np.random.default_rng(seed)
+    labels = (random.random(size) < 0.35).astype(int)
+    mass = np.where(labels, random.normal(125, 18, size), 60 + random.exponential(55, size))
+    pt = 0.3 * mass * random.lognormal(0.25 * labels, 0.6)
+    eta = random.normal(0, np.where(labels, 1.0, 1.5))
+    jets = random.poisson(0.8 + 0.5 * labels)
+    jet_pt = np.where(jets > 0, 30 + pt * random.exponential(1, size), -999)
+    phi = random.uniform(-np.pi, np.pi, size)
+    return np.column_stack([mass, pt, eta, jets, jet_pt, phi]), labels, np.ones(size)
 
 
 def two_clouds(size=600, variables=4, seed=0, signal_share=0.5):

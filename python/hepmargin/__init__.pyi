@@ -1,4 +1,5 @@
 from . import bfb as bfb
+from . import cluster as cluster
 from . import errors as errors
 from . import io as io
 from . import plots as plots

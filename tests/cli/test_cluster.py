@@ -17,8 +17,9 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from hepmargin import bfb, io, svm, validation
+from hepmargin.cluster import Scheduler
 from hepmargin.errors import ClusterError, InputError
-from hepmargin.runtime.cluster import Scheduler, connected
+from hepmargin.runtime.cluster import connected
 from samples import two_clouds
 
 

@@ -21,7 +21,7 @@ import sys
 class Absent:
     def find_spec(self, name, *_):
         if name in {modules.split()}:
-            raise SystemExit(f"imported {{name}}") if name in ("pandas", "rich") else ModuleNotFoundError(name=name)
+            raise SystemExit("imported rich") if name == "rich" else ModuleNotFoundError(name=name)
 sys.meta_path.insert(0, Absent())
 from hepmargin.cli import main
 main()
@@ -74,7 +74,7 @@ def test_a_full_disk_leaves_the_earlier_file(ending, model):
 
 
 @pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda sign: sign.name)
-def test_a_write_that_is_stopped_leaves_the_earlier_file(sign, model):
+def test_a_write_that_is_stopped_leaves_the_earlier_file(sign, model, ctrl_c):
     header, rows = Path("events.csv").read_text().split("\n", 1)
     Path("long.csv").write_text(f"{header}\n{rows * 50}")
     Path("out.csv").write_text("earlier")

@@ -39,8 +39,8 @@ def standardised(sample, size):
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
-@pytest.mark.parametrize("sample", [samples.higgs_to_taus, samples.magic, samples.uci_higgs])
-def test_dual_objective_on_real_samples(sample, kernel):
+@pytest.mark.parametrize("sample", [samples.resonance, samples.higgs_to_taus, samples.magic, samples.uci_higgs])
+def test_dual_objective(sample, kernel):
     events, labels = standardised(sample, 1000)
     gammas = np.linspace(0.2, 2, events.shape[1]) / events.shape[1]
     matrix = gram(kernel, events, events, gammas)

@@ -177,7 +177,7 @@ def test_a_fit_lets_other_threads_run():
     assert turns > 50
 
 
-def test_a_long_fit_shows_progress_and_stops_on_ctrl_c():
+def test_a_long_fit_shows_progress_and_stops_on_ctrl_c(ctrl_c):
     program = """
 import numpy as np
 from hepmargin import svm

@@ -78,6 +78,7 @@ class Source(Protocol):
 
     fields: dict[str, pa.Field]  # nullable only if values are missing; for text, as far as its first lines show
     notes: list[str]
+    tree: str  # its name in a ROOT file, and otherwise empty
 
     def pending_chunks(self, columns: Sequence[str], chunk_bytes: int) -> Iterator[PendingChunk]:
         """Reads the file in order. There is at least one chunk, even if it has no rows."""

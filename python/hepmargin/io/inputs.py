@@ -12,7 +12,6 @@ from hepmargin.errors import InputError
 from hepmargin.io.chunk import Source
 from hepmargin.io.names import listed
 from hepmargin.io.parquet import ParquetSource
-from hepmargin.io.root.reader import RootSource
 from hepmargin.io.text.layout import SEPARATORS
 from hepmargin.io.text.reader import TextSource
 from hepmargin.runtime.files import PathName
@@ -89,6 +88,8 @@ class Files:
         path, tree = location
         start = _first_bytes(path)
         if start.startswith(b"root\0"):
+            from hepmargin.io.root.reader import RootSource  # other formats do without uproot
+
             return RootSource(path, tree)
         if tree:
             raise InputError(f"{path} is not a ROOT file, so it has no tree {tree}.")

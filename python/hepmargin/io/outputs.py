@@ -14,7 +14,6 @@ from hepmargin.errors import InputError
 from hepmargin.io.chunk import Chunk
 from hepmargin.io.inputs import Location
 from hepmargin.io.parquet import ParquetWriter
-from hepmargin.io.root.writer import RootWriter
 from hepmargin.io.text.writer import CsvWriter
 from hepmargin.runtime.files import PathName, atomic_write
 
@@ -97,6 +96,8 @@ class Output:
 
 def _writer(path: Path, tree: str) -> Writer:
     if path.suffix.lower() == ".root":
+        from hepmargin.io.root.writer import RootWriter  # other formats do without uproot
+
         return RootWriter(path, tree)
     if path.suffix.lower() == ".parquet":
         return ParquetWriter(path)

@@ -16,6 +16,8 @@ from hepmargin.io.chunk import Chunk, PendingChunk, flattened, flattened_columns
 
 
 class ParquetSource:
+    tree = ""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self.notes: list[str] = []

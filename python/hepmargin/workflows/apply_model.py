@@ -22,7 +22,6 @@ from hepmargin.io.expressions.expression import columns_of, evaluate_all
 from hepmargin.io.inputs import Files, Inputs, Location
 from hepmargin.io.names import find_name, repeated
 from hepmargin.io.outputs import DEFAULT_TREE, Output, Writer
-from hepmargin.io.root.reader import RootSource
 from hepmargin.io.table import Table, warn_of
 from hepmargin.io.written import Written
 from hepmargin.runtime.cluster import Client, Workers, connected
@@ -192,11 +191,8 @@ class _OutputJob:
         return replace(totals, notes=list(notes))
 
     def _tree_name(self) -> str:
-        first = self._table.sources[0]
-        if not isinstance(first, RootSource):
-            return DEFAULT_TREE
-        name, _, _cycle = first.tree.partition(";")
-        return name
+        name, _, _cycle = self._table.sources[0].tree.partition(";")
+        return name or DEFAULT_TREE
 
     def _threads(self) -> int | None:
         if self._model.threads() is None and self._workers.remote:

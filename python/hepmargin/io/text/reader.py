@@ -36,6 +36,8 @@ class _Cells(NamedTuple):
 
 
 class TextSource:
+    tree = ""
+
     def __init__(self, path: Path, names: Sequence[str] | None, separator: str | None, decimal: str | None) -> None:
         self._path = path
         head = read_head(path)

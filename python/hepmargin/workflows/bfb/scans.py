@@ -15,8 +15,6 @@ from hepmargin.io.inputs import Files, Inputs
 from hepmargin.io.outputs import Output
 from hepmargin.io.table import Table, warn_of
 from hepmargin.io.written import Written
-from hepmargin.report.document import report_paths
-from hepmargin.report.scan import write_scan_report
 from hepmargin.runtime.cluster import Client
 from hepmargin.runtime.files import PathName
 from hepmargin.workflows.apply_model import apply_model
@@ -120,7 +118,9 @@ def _scan(
     if proofs:
         other_outputs.append(Path(proofs))
     if report is not None:
-        other_outputs += report_paths(report)
+        from hepmargin.report import document, scan  # only a report needs Matplotlib
+
+        other_outputs += document.report_paths(report)
 
     with single_threaded_blas():
         written, summary = apply_model(
@@ -131,6 +131,6 @@ def _scan(
         bfb.Proofs.joined(summary.proofs).save(proofs)
     if report is not None:
         input_paths = [location.path for location in files.locations]
-        write_scan_report(scanner.potential, scanner.method, input_paths, summary, report)
+        scan.write_scan_report(scanner.potential, scanner.method, input_paths, summary, report)
         written = replace(written, report=Path(report))
     return written
