@@ -4,7 +4,7 @@
     ./run python benchmarks/bfb_classifier.py speed
     ./run python benchmarks/bfb_classifier.py odds
 
-With --save python/hepmargin/bfb/pretrained, the first makes the models that ship.
+With --save python/hepmargin/bfb/classifiers/pretrained, the first makes the models that ship.
 """
 
 import argparse
@@ -36,7 +36,8 @@ def accuracy(name: str, classifier: bfb.Classifier, seed: int) -> None:
     print("{}: F1 {:.5f}, without the doubtful 5% {:.5f}".format(name, *f1_scores(classifier, uniform)))
     near = near_boundary(lambda x: oracle.label(x).bounded, uniform.points[:100_000], 10_000, steps=8, seed=seed)
     errors = verify_errors(uniform) + verify_errors(Sample(near, oracle.label(near).bounded))
-    for pair in SLICES[name][0] if name in SLICES else ():
+    pairs = SLICES[name].pairs if name in SLICES else []
+    for pair in pairs:
         sample = slice_sample(oracle, pair, 500, seed)
         print("  slices in {}: worst {:.4f}, median {:.4f}".format(pair, *slice_accuracies(classifier, sample)))
         errors += verify_errors(sample)
@@ -77,7 +78,12 @@ def papers_network(n_couplings: int) -> Callable[[Floats], object]:
         model.add(keras.layers.Dropout(0.1))
     model.add(keras.layers.Dense(1, "sigmoid", use_bias=False))
     one_pass = tf.function(lambda x: model(x, training=True))
-    return lambda points: [one_pass(x).numpy() for x in [tf.constant(points, "float32")] * 100]
+
+    def all_passes(points: Floats) -> list[Floats]:
+        tensor = tf.constant(points, "float32")
+        return [one_pass(tensor).numpy() for _ in range(100)]
+
+    return all_passes
 
 
 def speed() -> None:
@@ -88,9 +94,9 @@ def speed() -> None:
         began = time.perf_counter()
         classifier.label(points[:1])
         first = time.perf_counter() - began
-        predict, label, verify = (
-            microseconds(f, points) for f in (classifier.predict, classifier.label, classifier.verify)
-        )
+        predict = microseconds(classifier.predict, points)
+        label = microseconds(classifier.label, points)
+        verify = microseconds(classifier.verify, points)
         keras = min(microseconds(papers_network(points.shape[1]), points[:size]) for size in (1024, 4096))
         print(
             f"{name:14}{keras:7.0f}{predict:9.2f}{keras / predict:9.0f}"

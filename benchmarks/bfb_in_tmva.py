@@ -55,7 +55,9 @@ void UseReaders(const std::string &file, const std::vector<std::string> &names, 
 
 class Bench:
     def __init__(self, root: Any, potential: str, backend: str) -> None:
-        self.root, self.backend, self.classifier = root, backend, bfb.pretrained(potential)
+        self.root = root
+        self.backend = backend
+        self.classifier = bfb.pretrained(potential)
         self.names = list(self.classifier.couplings)
         self.wide = sphere(50_000, len(self.names), np.random.default_rng(0)).astype(np.float32)
         self.near = near_boundary(self.classifier.label, self.wide, 50_000, steps=11).astype(np.float32)
@@ -93,20 +95,23 @@ class Bench:
         for sample, points in {"uniform": self.wide, "near the boundary": self.near}.items():
             rounds = [{name: self.run(loop, points[:n])[1] for name, (loop, n) in loops.items()} for _ in range(5)]
             best = {name: min(times[name] for times in rounds) for name in loops}
-            print(f"{sample}: µs per event, and times that of BFB and of its label")
+            print(f"{sample}: µs per event and, for a peer, how many times that of BFB")
             for name, spent in best.items():
-                print(f"  {name:15}{spent:10.2f}{spent / best['BFB']:10.1f}{spent / best['BFB, label']:10.1f}")
+                ratio = f"{spent / best['BFB']:10.1f}" if name in ("BDT", "PyKeras, stock") else ""
+                print(f"  {name:15}{spent:10.2f}{ratio}")
 
     def frame(self) -> None:
         self._write("scan.root", np.tile(self.near, (5, 1)))
-        reader, results = self.root.HepMargin.BfbReader(self.classifier.export_tmva("model")), {}
+        reader = self.root.HepMargin.BfbReader(self.classifier.export_tmva("model"))
+        results = {}
         for threads in (1, 2):
             if threads > 1:
                 self.root.EnableImplicitMT(threads)
             frame = reader.Define(self.root.RDataFrame("points", ["scan.root"] * 4), "p")
             times = []
             for _ in range(4):  # the first compiles
-                taken, began = frame.Take["double"]("p"), time.perf_counter()
+                taken = frame.Take["double"]("p")
+                began = time.perf_counter()
                 values = taken.GetValue()
                 times.append(time.perf_counter() - began)
             results[threads] = 1e6 * min(times) / len(values), np.sort(np.asarray(values))
@@ -115,7 +120,8 @@ class Bench:
         print("identical output:", np.array_equal(first, second))
 
     def memory(self) -> None:
-        file, points = self.classifier.export_tmva("model"), np.vstack([self.wide, self.near])
+        file = self.classifier.export_tmva("model")
+        points = np.vstack([self.wide, self.near])
         loop = self.loop(file)
         responses = self.run(loop, points)[0]
         before = _resident()

@@ -53,7 +53,7 @@ def study(name: str, seeds: int, options: dict[str, Any]) -> None:
         run(f"{layers} layers", layers=layers)
     for restarts in (5, 10, 20):
         run(f"oracle with {restarts} restarts", oracle=bfb.RestartOracle(potential, restarts))
-    for pair in SLICES[name][0]:
+    for pair in SLICES[name].pairs:
         sample = slice_sample(oracle, pair, 50, 99)
         worst, median = zip(*(slice_accuracies(classifier, sample) for classifier in reference), strict=True)
         print(f"{name}, 50 slices in {pair}: worst {spread(worst)}, median {spread(median)}", flush=True)

@@ -1,9 +1,9 @@
-"""Times every feature beside its best peer or a stated baseline, and prints one table. Run nothing else meanwhile.
+"""Times every feature, beside a peer where one does the same job, and prints one table. Run nothing else meanwhile.
 
     ./run python benchmarks/every_feature.py [PATTERN]
 
 Each side of a row runs in a new process: once with its imports and compilation, once more, and once at ten times the
-size. The inputs are synthetic, and nothing was tuned on them. All rows take about twelve minutes on two cores.
+size. The inputs are synthetic, and nothing was tuned on them. All rows take about ten minutes on two cores.
 """
 
 import argparse
@@ -17,46 +17,65 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from features import bfb, commands, svm, tmva, validation
-from features.row import Row
+from features.row import Row, Work
 from memory import peak_megabytes
 
 ROWS = [*svm.ROWS, *validation.ROWS, *bfb.ROWS, *tmva.ROWS, *commands.ROWS]
-HEADER = "| Feature | Through | Beside | Size | First call | Again | Ten times the size | MB | MB at ten times |"
+HEADER = ["Feature", "Through", "Peer", "Size", "First call", "Again", "Ten times the size", "MB", "MB at ten times"]
 
 
-def _measure_here(row: Row, side: str) -> dict[str, list[float]]:
+class Measurement(NamedTuple):
+    seconds: list[float]  # of the first call, the second, and the one at ten times the size
+    megabytes: list[float]  # after the second and the third
+
+
+def _measure_here(row: Row, work: Work) -> Measurement:
+    sizes = [row.size, row.size, 10 * row.size] if row.size else [0, 0]
     seconds, megabytes = [], []
-    for size in (row.size, row.size, 10 * row.size) if row.size else (0, 0):
+    for size in sizes:
         given = row.prepare(size)
         began = time.perf_counter()
-        getattr(row, side)(given)
+        work(given)
         seconds.append(time.perf_counter() - began)
         megabytes.append(max(peak_megabytes(), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024))
-    return {"seconds": seconds, "megabytes": megabytes[1:]}
+    return Measurement(seconds, megabytes[1:])
 
 
-def _measure(number: int, side: str) -> dict[str, list[float]]:
+def _measure_in_child(number: int, side: str) -> Measurement:
     subprocess.run([sys.executable, __file__, "--child", str(number), side], capture_output=True, text=True, check=True)
-    return json.loads(Path("result.json").read_text())
+    return Measurement(*json.loads(Path("result.json").read_text()))
 
 
-def _rounded(number: float) -> str:
-    return f"{float(f'{number:.2g}'):,g}"
+def _two_digits(number: float) -> str:
+    rounded = float(f"{number:.2g}")
+    return f"{rounded:,g}"
 
 
-def _line(number: int) -> str:
+def _table_line(cells: list[str]) -> str:
+    return "| " + " | ".join(cells) + " |"
+
+
+def _measure_row(number: int) -> str:
     row = ROWS[number]
-    row.prepare(row.size), row.prepare(10 * row.size)  # makes the files, so that no child pays for them
-    try:
-        ours, peer = _measure(number, "ours"), _measure(number, "peer")
-    except subprocess.CalledProcessError as error:
-        return f"{row.feature}, {row.interface} failed:\n{error.stdout[-1000:]}{error.stderr[-2000:]}"
-    times = [f"{_rounded(a)} s, {_rounded(b / a)}×" for a, b in zip(ours["seconds"], peer["seconds"], strict=True)]
-    memory = [f"{a:.0f} ({b:.0f})" for a, b in zip(ours["megabytes"], peer["megabytes"], strict=True)]
-    cells = [row.feature, row.interface, row.beside, f"{row.size:,}" if row.size else "", *[*times, ""][:3]]
-    return "| " + " | ".join([*cells, *[*memory, ""][:2]]) + " |"
+    for size in row.size, 10 * row.size:
+        row.prepare(size)  # makes the files, so that no child pays for them
+    ours = _measure_in_child(number, "ours")
+    times = [f"{_two_digits(seconds)} s" for seconds in ours.seconds]
+    memory = [f"{megabytes:.0f}" for megabytes in ours.megabytes]
+    if row.peer:
+        peer = _measure_in_child(number, "peer")
+        for index, seconds in enumerate(peer.seconds):
+            times[index] += f", {_two_digits(seconds / ours.seconds[index])}×"
+        for index, megabytes in enumerate(peer.megabytes):
+            memory[index] += f" ({megabytes:.0f})"
+    if not row.size:
+        times.append("")
+        memory.append("")
+    peer_name = row.peer.name if row.peer else ""
+    return _table_line([row.feature, row.interface, peer_name, f"{row.size:,}" if row.size else "", *times, *memory])
 
 
 def main() -> None:
@@ -66,15 +85,23 @@ def main() -> None:
     options = parser.parse_args()
     if options.child:
         number, side = options.child
-        Path("result.json").write_text(json.dumps(_measure_here(ROWS[int(number)], side)))
+        row = ROWS[int(number)]
+        work = row.peer.work if row.peer and side == "peer" else row.work
+        Path("result.json").write_text(json.dumps(_measure_here(row, work)))
         return
+
     for setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # a forced kernel would slow NumPy, and so a peer
         os.environ.pop(setting, None)
-    print(f"{HEADER}\n{'|---' * 9}|")
+    print(_table_line(HEADER))
+    print("|---" * len(HEADER) + "|")
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for number, row in enumerate(ROWS):
-            if re.search(options.pattern, f"{row.feature}, {row.interface}"):
-                print(_line(number), flush=True)
+            name = f"{row.feature}, {row.interface}"
+            if re.search(options.pattern, name):
+                try:
+                    print(_measure_row(number), flush=True)
+                except subprocess.CalledProcessError as error:
+                    print(f"{name} failed:\n{error.stdout[-1000:]}{error.stderr[-2000:]}", flush=True)
 
 
 if __name__ == "__main__":

@@ -84,7 +84,8 @@ def tmva() -> Iterator[dict[str, Any]]:
             yield {"case": f"Reader, against {peer}"} | result | {"ratio": per_event[peer] / per_event["KernelSVM"]}
 
         _write("many.root", 500_000)
-        reader, loops = ROOT.HepMargin.SvmReader("data10000/weights/job_KernelSVM.weights.xml"), {}
+        reader = ROOT.HepMargin.SvmReader("data10000/weights/job_KernelSVM.weights.xml")
+        loops = {}
         for threads in (1, 1, 2, 2):  # the first run of each compiles
             if threads > 1 and not ROOT.IsImplicitMTEnabled():
                 ROOT.EnableImplicitMT(threads)

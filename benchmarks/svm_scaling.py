@@ -16,14 +16,20 @@ from event_samples import standardised
 from hepmargin import svm
 from memory import peak_megabytes
 
+TRAINING_HALF = slice(0, None, 2)
+TEST_HALF = slice(1, None, 2)
+TEST_EVENTS = 4999
+BUDGETS = (100, 300, 1000)
+
 
 def _measure_here(sample: str, events: int, repeats: int, settings: dict[str, Any]) -> dict[str, Any]:
     """Train on smeared copies of one half of the sample, and test on the other half as it is."""
-    x, y = standardised(sample, events, slice(0, None, 2))
+    x, y = standardised(sample, events, TRAINING_HALF)
     if settings.pop("peer", False):
         import sklearnex.svm
 
-        model, x = sklearnex.svm.SVC(gamma=1 / x.shape[1], cache_size=16_000), x.astype(np.float32)
+        model = sklearnex.svm.SVC(gamma=1 / x.shape[1], cache_size=16_000)
+        x = x.astype(np.float32)
     else:
         model = svm.SVC(scale=False, class_weight=None, verbose=False, **settings)
     times = []
@@ -32,7 +38,7 @@ def _measure_here(sample: str, events: int, repeats: int, settings: dict[str, An
         model.fit(x, y)
         times.append(time.perf_counter() - began)
     peak = peak_megabytes()
-    test, truth = standardised(sample, 4999, slice(1, None, 2))
+    test, truth = standardised(sample, TEST_EVENTS, TEST_HALF)
     return {
         "seconds": min(times),
         "process_mb": peak,
@@ -75,20 +81,21 @@ def instruction_sets() -> Iterator[dict[str, Any]]:
 
 
 def budget() -> Iterator[dict[str, Any]]:
-    peer = measure(100_000, peer=True)
-    yield peer
-    for size in (100, 300, 1000):
-        result = measure(10**6, max_support_vectors=size)
-        yield result | {"ratio": peer["seconds"] / result["seconds"]}
+    yield measure(100_000, peer=True)
+    for size in BUDGETS:
+        yield measure(10**6, max_support_vectors=size)
 
-    (x, y), (test, truth) = (
-        standardised("htt6", 100_000, slice(0, None, 2)),
-        standardised("htt6", 4999, slice(1, None, 2)),
-    )
+    x, y = standardised("htt6", 100_000, TRAINING_HALF)
+    test, truth = standardised("htt6", TEST_EVENTS, TEST_HALF)
+
+    def result(what: str, model: svm.SVC) -> dict[str, Any]:
+        name = f"htt6 100,000, {what} {len(model.support_vectors_)}"
+        return {"case": name, "auc": roc_auc_score(truth, model.decision_function(test))}
+
     exact = svm.SVC(scale=False, class_weight=None, verbose=False).fit(x, y)
-    for model in (exact, *(exact.compress(size) for size in (100, 300, 1000))):
-        name = f"htt6 100,000, {'exact with' if model is exact else 'compressed to'} {len(model.support_vectors_)}"
-        yield {"case": name, "auc": roc_auc_score(truth, model.decision_function(test))}
+    yield result("exact with", exact)
+    for size in BUDGETS:
+        yield result("compressed to", exact.compress(size))
 
 
 if __name__ == "__main__":

@@ -44,6 +44,17 @@ def plot(results: dict[str, list[dict[str, Any]]], path: Path) -> None:
         axes.tick_params(axis="y", which="both", length=0, labelsize=9)
 
 
+def print_row(row: dict[str, Any]) -> None:
+    figures = [f"{key} {value:.4g}" if isinstance(value, float) else f"{key} {value}" for key, value in row.items()]
+    print("  " + ", ".join(figures).removeprefix("case "), flush=True)
+
+
+def print_means(rows: list[dict[str, Any]]) -> None:
+    for key in "ratio", "prediction_ratio":
+        ratios = [row[key] for row in rows]
+        print(f"  {key}: geometric mean {statistics.geometric_mean(ratios):.1f}, least {min(ratios):.1f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", choices=list(PARTS), help="default: all")
@@ -52,19 +63,16 @@ def main() -> None:
     results: dict[str, list[dict[str, Any]]] = {}
     for part in arguments.parts or PARTS:
         print(f"\n{part}")
-        rows = results[part] = []
+        results[part] = []
         for row in PARTS[part]():
-            rows.append(row)
-            figures = (
-                f"{key} {value:.4g}" if isinstance(value, float) else f"{key} {value}" for key, value in row.items()
-            )
-            print("  " + ", ".join(figures).removeprefix("case "), flush=True)
-        for key in ("ratio", "prediction_ratio") if "prediction_ratio" in rows[0] else ():
-            ratios = [row[key] for row in rows]
-            print(f"  {key}: geometric mean {statistics.geometric_mean(ratios):.1f}, least {min(ratios):.1f}")
+            results[part].append(row)
+            print_row(row)
+        if "prediction_ratio" in results[part][0]:
+            print_means(results[part])
     with atomic_write(arguments.out / "svm.json") as scratch:
         scratch.write_text(json.dumps(results, indent=1), encoding="utf-8")
-    if compared := {part: rows for part, rows in results.items() if all("ratio" in row for row in rows)}:
+    compared = {part: rows for part, rows in results.items() if all("ratio" in row for row in rows)}
+    if compared:
         plot(compared, arguments.out / "svm.png")
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,9 +30,11 @@ class Case:
     degree: int = 3
 
     def __str__(self) -> str:
-        shape = (
-            f" {self.degree}" if "poly" in self.kernel else "" if self.narrowness == 1 else f" γd={self.narrowness:g}"
-        )
+        shape = ""
+        if "poly" in self.kernel:
+            shape = f" {self.degree}"
+        elif self.narrowness != 1:
+            shape = f" γd={self.narrowness:g}"
         return f"{self.sample} {self.events:,} {self.kernel}{shape} C={self.cost:g}"
 
 
@@ -81,13 +84,17 @@ def timed[T](work: Callable[[], T]) -> tuple[float, T]:
 
 def _objective(model: Any, support: Floats, targets: Floats, regression: bool) -> float:
     beta = model.dual_coef_[0].astype(float)
-    sums = (model.predict if regression else model.decision_function)(support) - model.intercept_[0]
-    return float(beta @ sums / 2 - beta @ targets[model.support_] + regression * EPSILON * np.abs(beta).sum())
+    decisions = model.predict(support) if regression else model.decision_function(support)
+    kernel_sums = decisions - model.intercept_[0]
+    epsilon = EPSILON if regression else 0
+    return float(beta @ kernel_sums / 2 - beta @ targets[model.support_] + epsilon * np.abs(beta).sum())
 
 
 def ours(case: Case, variables: int) -> Any:
     """Set to solve libsvm's problem. A classifier also calibrates its probabilities, which the peer does not."""
-    gamma = case.narrowness / variables * (np.linspace(0.2, 1.8, variables) if case.kernel == "multigauss" else 1)
+    gamma: Any = case.narrowness / variables
+    if case.kernel == "multigauss":
+        gamma = gamma * np.linspace(0.2, 1.8, variables)
     settings: Result = {"kernel": case.kernel, "C": case.cost, "gamma": gamma, "degree": case.degree, "scale": False}
     if case.sample == "mass":
         return svm.SVR(epsilon=EPSILON, verbose=False, **settings)
@@ -97,7 +104,8 @@ def ours(case: Case, variables: int) -> Any:
 def compare(case: Case, precisions: tuple[Any, ...] = (np.float32, np.float64)) -> Result:
     """The peer runs in single precision, which is faster, unless that misses the objective by more than 1e-4."""
     events, targets = standardised(case.sample, case.events)
-    regression, model = case.sample == "mass", ours(case, events.shape[1])
+    regression = case.sample == "mass"
+    model = ours(case, events.shape[1])
     seconds, _ = timed(lambda: model.fit(events, targets))
     objective = _objective(model, events[model.support_], targets, regression)
     probes = events[:20_000]
@@ -108,12 +116,11 @@ def compare(case: Case, precisions: tuple[Any, ...] = (np.float32, np.float64)) 
     stretched = events * np.sqrt(model.gamma) if case.kernel == "multigauss" else events
     kernel = case.kernel.replace("multigauss", "rbf")
     gamma = model.gamma if case.kernel == "rbf" else 1
-    peer = (sklearnex.svm.SVR if regression else sklearnex.svm.SVC)(
-        kernel=kernel, C=case.cost, gamma=gamma, degree=case.degree, coef0=1, cache_size=PEER_CACHE_MB
-    )
+    peer_class = sklearnex.svm.SVR if regression else sklearnex.svm.SVC
+    peer = peer_class(kernel=kernel, C=case.cost, gamma=gamma, degree=case.degree, coef0=1, cache_size=PEER_CACHE_MB)
     for precision in precisions:
         x, y = stretched.astype(precision), targets.astype(precision)
-        peer_seconds, _ = timed(lambda x=x, y=y: peer.fit(x, y))  # type: ignore[misc]
+        peer_seconds, _ = timed(partial(peer.fit, x, y))
         excess = (_objective(peer, x[peer.support_], targets, regression) - objective) / abs(objective)
         if excess < 1e-4:
             break

@@ -10,17 +10,20 @@ import numpy as np
 
 from features import bfb, svm, validation
 from features.inputs import CLASSIFIED, VARIABLES, Events, event_file, peer_file, scan_file, svm_file
-from features.row import Row
+from features.row import Peer, Row, Work, size_only
 
 _FOLDER = Path(__file__).parents[1]
 
 
-def _command(line: str) -> Callable[[Any], object]:
+def _command(line: str) -> Work:
+    """The input takes the place of {} in the line."""
     return lambda given: subprocess.run(["hepmargin", *line.format(given).split()], check=True)
 
 
-def _script(function: str) -> Callable[[Any], object]:
-    code = f"import sys; sys.path.insert(0, {str(_FOLDER)!r}); from features.commands import *; {function}(sys.argv[1])"
+def _script(function: Callable[[str], None]) -> Work:
+    """Runs a function of this module in a new Python."""
+    imports = f"import sys; sys.path.insert(0, {str(_FOLDER)!r}); from features import commands"
+    code = f"{imports}; commands.{function.__name__}(sys.argv[1])"
     return lambda given: subprocess.run([sys.executable, "-c", code, given], check=True)
 
 
@@ -52,33 +55,29 @@ def label(path: str) -> None:
 
 
 def predict(path: str) -> None:
-    _add_column(path, bfb.keras_passes)
-
-
-def certify(path: str) -> None:
-    _add_column(path, lambda scan: bfb.plain_programs(scan, CLASSIFIED) or scan[:, 0])  # type: ignore[func-returns-value]
+    _add_column(path, bfb.keras_probabilities)
 
 
 def _with_models(size: int) -> str:
-    svm_file(svm.TRAINED_ON), peer_file(svm.TRAINED_ON)
+    svm_file(svm.TRAINED_ON)
+    peer_file(svm.TRAINED_ON)
     return event_file(size)
 
 
-def _row(name: str, beside: str, size: int, prepare: Callable[[int], str], arguments: str) -> Row:
-    return Row(f"`{name}`", "command", beside, size, prepare, _command(f"{name} {arguments}"), _script(name.split()[1]))
+_TRAIN = f"svm train {{}} --label label --signal 1 --weight weight --variables {','.join(VARIABLES)} --out trained"
+_APPLY = f"svm apply model{svm.TRAINED_ON}.weights.xml {{}} --out out.root"
+
+
+def _scan(command: str, size: int, peer: Peer | None = None) -> Row:
+    work = _command(f"bfb {command} {CLASSIFIED} {{}} --out out.root")
+    return Row(f"`bfb {command}`", "command", size, scan_file, work, peer)
 
 
 ROWS = [
-    Row("`--help`", "command", "`pip --help`", 0, int, _command("--help"), lambda _: subprocess.run(["pip", "--help"])),
-    _row(
-        "svm train",
-        svm.INTELEX,
-        2000,
-        event_file,
-        f"{{}} --label label --signal 1 --weight weight --variables {','.join(VARIABLES)} --out trained",
-    ),
-    _row("svm apply", svm.INTELEX, 30_000, _with_models, f"model{svm.TRAINED_ON}.weights.xml {{}} --out out.root"),
-    _row("bfb label", "`RestartOracle`", 1000, scan_file, f"{CLASSIFIED} {{}} --out out.root"),
-    _row("bfb predict", bfb.KERAS, 5000, scan_file, f"{CLASSIFIED} {{}} --out out.root"),
-    _row("bfb certify", "plain programs", 10, scan_file, f"{CLASSIFIED} {{}} --out out.root"),
+    Row("`--help`", "command", 0, size_only, _command("--help")),
+    Row("`svm train`", "command", 2000, event_file, _command(_TRAIN), Peer(svm.INTELEX, _script(train))),
+    Row("`svm apply`", "command", 30_000, _with_models, _command(_APPLY), Peer(svm.INTELEX, _script(apply))),
+    _scan("label", 1000, Peer(bfb.RESTARTS.name, _script(label))),
+    _scan("predict", 5000, Peer(bfb.KERAS.name, _script(predict))),
+    _scan("certify", 10),
 ]

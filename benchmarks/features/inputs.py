@@ -39,8 +39,11 @@ def events(size: int, seed: int = 0) -> Events:
     target = x[:, 0] + np.sin(2 * x[:, 2]) + 0.5 * x[:, 4] * x[:, 5] - 0.3 * x[:, 7] ** 2 + 0.5 * x[:, 9]
     target += random.normal(0, 0.8, size)
     x[:, 8:] = np.exp(x[:, 8:] / 2)
-    x, target = ((values - values.mean(axis=0)) / values.std(axis=0) for values in (x, target))
-    return Events(x, target, random.lognormal(-0.125, 0.5, size))
+    return Events(_standardised(x), _standardised(target), random.lognormal(-0.125, 0.5, size))
+
+
+def _standardised(values: Floats) -> Floats:
+    return (values - values.mean(axis=0)) / values.std(axis=0)
 
 
 def made_once(pattern: str) -> Callable[[Callable[[int, str], object]], Callable[[int], str]]:
@@ -49,7 +52,8 @@ def made_once(pattern: str) -> Callable[[Callable[[int, str], object]], Callable
     def decorate(write: Callable[[int, str], object]) -> Callable[[int], str]:
         @functools.wraps(write)
         def name(size: int) -> str:
-            if not Path(path := pattern.format(size)).exists():
+            path = pattern.format(size)
+            if not Path(path).exists():
                 write(size, path)
             return path
 

@@ -2,15 +2,28 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
+
+type Work = Callable[[Any], object]
+
+
+class Peer(NamedTuple):
+    """Another program that does the same job on the same input."""
+
+    name: str
+    work: Work
 
 
 @dataclass(frozen=True)
 class Row:
     feature: str
     interface: str
-    beside: str
     size: int  # 0 for work that has no size
     prepare: Callable[[int], Any]  # not timed; gives what both sides are called with
-    ours: Callable[[Any], object]
-    peer: Callable[[Any], object]
+    work: Work
+    peer: Peer | None = None
+
+
+def size_only(size: int) -> int:
+    """For work that needs nothing prepared."""
+    return size

@@ -1,13 +1,12 @@
 """The SVM in Python, with its default options. The peers get standardised input in single precision."""
 
-import functools
-import os
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from features.inputs import VARIABLES, Events, events, peer_file, svm_file
-from features.row import Row
+from features.row import Peer, Row
 
 INTELEX = "intelex"
 GAMMA = 1 / len(VARIABLES)
@@ -30,9 +29,8 @@ def peer(regression: bool = False, **settings: Any) -> Any:
 
 
 def _fit_peer(given: Events, labels: str = "label", stretch: Any = 1, **settings: Any) -> None:
-    kept = given.weight > 0
-    x, y = (given.x * stretch).astype(np.float32), getattr(given, labels)
-    peer(labels == "target", **settings).fit(x[kept], y[kept], sample_weight=given.weight[kept])
+    x = (given.x * stretch).astype(np.float32)
+    peer(labels == "target", **settings).fit(x, getattr(given, labels), sample_weight=given.weight)
 
 
 def _fit_libsvm(given: Events, combine: Any) -> None:
@@ -53,17 +51,17 @@ def _fit_nystroem(given: Events) -> None:
 
 def _with_negative_weights(size: int) -> Events:
     made = events(size)
-    return Events(made.x, made.target, np.where(np.arange(size) % 7, 1, -1) * made.weight)
+    return Events(made.x, made.target, np.where(np.arange(size) % 7 == 0, -made.weight, made.weight))
 
 
-@functools.cache
+@cache
 def _model(size: int) -> Any:
     from hepmargin import svm
 
     return svm.load(svm_file(size))
 
 
-@functools.cache
+@cache
 def peer_model(size: int = TRAINED_ON) -> Any:
     import joblib
 
@@ -71,7 +69,8 @@ def peer_model(size: int = TRAINED_ON) -> Any:
 
 
 def _with_models(size: int) -> Events:
-    svm_file(TRAINED_ON), peer_file(TRAINED_ON)
+    svm_file(TRAINED_ON)
+    peer_file(TRAINED_ON)
     return events(size, seed=1)
 
 
@@ -81,76 +80,35 @@ def _load(path: str) -> None:
     svm.load(path)
 
 
-def _write_text(model: Any) -> None:
-    np.savetxt("model.txt", np.c_[model.support_vectors_, model.dual_coef_.T], "%.17g")
+def _predict(given: Events) -> None:
+    _model(TRAINED_ON).predict_proba(given.x)
 
 
-def _as_text(size: int) -> str:
-    if not os.path.exists(f"{svm_file(size)}.txt"):
-        _write_text(_model(size))
-        os.rename("model.txt", f"{svm_file(size)}.txt")
-    return svm_file(size)
+def _predict_peer(given: Events) -> None:
+    peer_model().decision_function(given.x.astype(np.float32))
 
 
-def _load_text(path: str) -> None:
-    from sklearn.svm import SVC
+def _training(feature: str, size: int, other: Peer | None = None, **settings: Any) -> Row:
+    """Beside intelex with the same settings, unless an `other` peer is given."""
+    same_settings = Peer(INTELEX, partial(_fit_peer, **settings))
+    return Row(feature, "Python", size, events, partial(_fit, **settings), other or same_settings)
 
-    SVC().support_vectors_ = np.loadtxt(f"{path}.txt")
 
-
-def _fits(feature: str, size: int = 3000, prepare: Any = events, **settings: Any) -> Row:
-    return Row(
-        feature, "Python", INTELEX, size, prepare, lambda e: _fit(e, **settings), lambda e: _fit_peer(e, **settings)
-    )
-
+_STRETCHED_RBF = Peer(INTELEX, partial(_fit_peer, stretch=np.sqrt(WIDTHS), gamma=1))
 
 ROWS = [
-    _fits("Linear", kernel="linear"),
-    _fits("RBF"),
-    _fits("Polynomial", 2000, kernel="poly", degree=2, gamma=1, C=0.1),
-    Row(
-        "Multi-Gaussian",
-        "Python",
-        INTELEX,
-        3000,
-        events,
-        lambda e: _fit(e, kernel="multigauss", gamma=WIDTHS),
-        lambda e: _fit_peer(e, stretch=np.sqrt(WIDTHS), gamma=1),
-    ),
-    Row(
-        "Sum",
-        "Python",
-        "libsvm",
-        1200,
-        events,
-        lambda e: _fit(e, kernel="rbf+linear"),
-        lambda e: _fit_libsvm(e, np.add),
-    ),
-    Row(
-        "Product",
-        "Python",
-        "libsvm",
-        1200,
-        events,
-        lambda e: _fit(e, kernel="rbf*linear"),
-        lambda e: _fit_libsvm(e, np.multiply),
-    ),
-    _fits("Regression", labels="target"),
-    _fits("Four classes", labels="classes"),
-    _fits("Negative weights", prepare=_with_negative_weights),
-    Row(
-        "Budget of 200", "Python", "Nystroem", 20_000, events, lambda e: _fit(e, max_support_vectors=200), _fit_nystroem
-    ),
-    Row(
-        "Prediction",
-        "Python",
-        INTELEX,
-        30_000,
-        _with_models,
-        lambda e: _model(TRAINED_ON).predict_proba(e.x),
-        lambda e: peer_model().decision_function(e.x.astype(np.float32)),
-    ),
-    Row("Saving", "Python", "`savetxt`", 5000, _model, lambda model: model.save("saved.xml"), _write_text),
-    Row("Standalone class", "Python", "`savetxt`", 5000, _model, lambda model: model.save_class("a.C"), _write_text),
-    Row("Loading", "Python", "`loadtxt`", 5000, _as_text, _load, _load_text),
+    _training("Linear", 3000, kernel="linear"),
+    _training("RBF", 3000),
+    _training("Polynomial", 2000, kernel="poly", degree=2, gamma=1, C=0.1),
+    _training("Multi-Gaussian", 3000, _STRETCHED_RBF, kernel="multigauss", gamma=WIDTHS),
+    _training("Sum", 1200, Peer("libsvm", partial(_fit_libsvm, combine=np.add)), kernel="rbf+linear"),
+    _training("Product", 1200, Peer("libsvm", partial(_fit_libsvm, combine=np.multiply)), kernel="rbf*linear"),
+    _training("Regression", 3000, labels="target"),
+    _training("Four classes", 3000, labels="classes"),
+    _training("Budget of 200", 20_000, Peer("Nystroem", _fit_nystroem), max_support_vectors=200),
+    Row("Negative weights", "Python", 3000, _with_negative_weights, _fit),
+    Row("Prediction", "Python", 30_000, _with_models, _predict, Peer(INTELEX, _predict_peer)),
+    Row("Saving", "Python", 5000, _model, lambda model: model.save("saved.xml")),
+    Row("Standalone class", "Python", 5000, _model, lambda model: model.save_class("a.C")),
+    Row("Loading", "Python", 5000, svm_file, _load),
 ]

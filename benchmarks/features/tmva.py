@@ -2,28 +2,32 @@
 
 import subprocess
 from array import array
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import hepmargin
 from features.inputs import CLASSIFIED, VARIABLES, event_file, made_once, scan_file
-from features.row import Row
+from features.row import Peer, Row, Work, size_only
 
 _MACROS = Path(__file__).with_name("in_tmva.C")
 _FRAMES = _MACROS.with_name("in_frames.C")
 _SET_UP = "HepMargin::Plugin::Load();"
-_SVM, _BDT = "data/weights/stored_KernelSVM.weights.xml", "data/weights/stored_BDT.weights.xml"
+_SVM = "data/weights/stored_KernelSVM.weights.xml"
+_BDT = "data/weights/stored_BDT.weights.xml"
 _GRADIENT = "BoostType=Grad"
 
 
 def _root(*lines: str) -> None:
-    command = ["root", "-l", "-b", "-q", *(part for line in lines for part in ("-e", line))]
+    command = ["root", "-l", "-b", "-q"]
+    for line in lines:
+        command += ["-e", line]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 
-def _macro(call: str, set_up: str = _SET_UP, file: Path = _MACROS) -> Callable[[Any], None]:
-    return lambda given: _root(set_up, f".L {file}", call.format(given))
+def _macro(call: str, file: Path = _MACROS) -> Work:
+    """The input takes the place of {} in the call."""
+    return lambda given: _root(_SET_UP, f".L {file}", call.format(given))
 
 
 def _pyroot() -> Any:
@@ -35,9 +39,10 @@ def _pyroot() -> Any:
     return ROOT
 
 
-def _python_loop(path: str, weights: str) -> None:
+def _python_loop(weights: str, path: str) -> None:
     root = _pyroot()
-    reader, slots = root.TMVA.Reader("Silent"), [array("f", [0]) for _ in VARIABLES]
+    reader = root.TMVA.Reader("Silent")
+    slots = [array("f", [0]) for _ in VARIABLES]
     with root.TFile.Open(path) as file:
         tree = file["events"]
         for name, slot in zip(VARIABLES, slots, strict=True):
@@ -65,102 +70,43 @@ def _job_file(size: int, path: str) -> None:
     _macro(f'Train("{{}}", "Classification", "KernelSVM", "", "{Path(path).stem}")')(event_file(size))
 
 
-def _gui(path: str) -> None:
-    _root(*(f'TMVA::{plot}("data", "{path}")' for plot in ("variables", "efficiencies", "mvas")))
-
-
-def _with_exports(size: int) -> str:
+def _with_export(size: int) -> str:
     if not Path("exported").exists():
-        line = f"hepmargin bfb export {CLASSIFIED} --out exported --format tmva --format pykeras"
-        subprocess.run(line.split(), check=True, capture_output=True)
+        hepmargin.bfb.pretrained(CLASSIFIED).export_tmva("exported")
     return scan_file(size)
 
 
-def _factory(feature: str, analysis: str, boosting: str = "", size: int = 3000) -> Row:
-    ours, peer = (
-        _macro(f'Train("{{}}", "{analysis}", "{method}", "{options}")')
-        for method, options in (("KernelSVM", ""), ("BDT", boosting))
-    )
-    return Row(feature, "macro", "BDT", size, event_file, ours, peer)
+def _factory(feature: str, analysis: str, size: int, bdt_options: str = "") -> Row:
+    svm = _macro(f'Train("{{}}", "{analysis}", "KernelSVM", "")')
+    bdt = _macro(f'Train("{{}}", "{analysis}", "BDT", "{bdt_options}")')
+    return Row(feature, "macro", size, event_file, svm, Peer("BDT", bdt))
 
 
-_NATIVE, _KERAS = (f'Read("{{}}", "exported/{name}.weights.xml", 15)' for name in ("BFB", "PyKeras"))
+def _python_factory(method: str) -> Work:
+    return lambda path: _pyroot().Train(path, "Classification", method, "")
+
+
+_OUR_FOLDS = _macro('CrossValidate<HepMargin::CrossValidation>("{}", "Silent:NumFolds=5")')
+_TMVA_FOLDS = _macro('CrossValidate<TMVA::CrossValidation>("{}", "Silent:NumFolds=5:AnalysisType=Classification")')
+_READ_SVM = _macro(f'Read("{{}}", "{_SVM}")')
+_READ_BDT = _macro(f'Read("{{}}", "{_BDT}")')
+_READ_BFB = _macro('Read("{}", "exported/BFB.weights.xml", 15)')
+_FRAME_SVM = _macro(f'FrameWithSvmReader("{{}}", "{_SVM}")', _FRAMES)
+_FRAME_BDT = _macro(f'FrameWithRReader("{{}}", "{_BDT}")', _FRAMES)
 
 ROWS = [
-    Row("Start-up", "macro", "TMVA alone", 0, int, lambda _: _root(_SET_UP), lambda _: _root("(void)TMVA::gTools();")),
+    Row("Start-up", "macro", 0, size_only, lambda _: _root(_SET_UP)),
+    Row("Start-up", "PyROOT", 0, size_only, lambda _: hepmargin.load_plugin()),
+    _factory("Factory", "Classification", 3000),
+    _factory("Factory, regression", "Regression", 1000, _GRADIENT),
+    _factory("Factory, four classes", "Multiclass", 3000, _GRADIENT),
+    Row("Factory", "PyROOT", 3000, event_file, _python_factory("KernelSVM"), Peer("BDT", _python_factory("BDT"))),
+    Row("Cross-validation", "macro", 3000, event_file, _OUR_FOLDS, Peer("TMVA's, on `KernelSVM`", _TMVA_FOLDS)),
+    Row("Report", "Python", 3000, _job_file, lambda path: hepmargin.report.from_tmva(path, "report.html")),
+    Row("Reader", "macro", 30_000, _with_models, _READ_SVM, Peer("BDT", _READ_BDT)),
     Row(
-        "Start-up",
-        "PyROOT",
-        "TMVA alone",
-        0,
-        int,
-        lambda _: hepmargin.load_plugin(),
-        lambda _: __import__("ROOT").TMVA.Reader,
+        "Reader", "PyROOT", 30_000, _with_models, partial(_python_loop, _SVM), Peer("BDT", partial(_python_loop, _BDT))
     ),
-    _factory("Factory", "Classification"),
-    _factory("Factory, regression", "Regression", _GRADIENT, 1000),
-    _factory("Factory, four classes", "Multiclass", _GRADIENT),
-    Row(
-        "Factory",
-        "PyROOT",
-        "BDT",
-        3000,
-        event_file,
-        lambda path: _pyroot().Train(path, "Classification", "KernelSVM", ""),
-        lambda path: _pyroot().Train(path, "Classification", "BDT", ""),
-    ),
-    Row(
-        "Cross-validation",
-        "macro",
-        "TMVA's, on `KernelSVM`",
-        3000,
-        event_file,
-        _macro('CrossValidate<HepMargin::CrossValidation>("{}", "Silent:NumFolds=5")'),
-        _macro('CrossValidate<TMVA::CrossValidation>("{}", "Silent:NumFolds=5:AnalysisType=Classification")'),
-    ),
-    Row(
-        "Report",
-        "Python",
-        "three plots of `TMVAGui`",
-        3000,
-        _job_file,
-        lambda path: hepmargin.report.from_tmva(path, "report.html"),
-        _gui,
-    ),
-    Row(
-        "Reader",
-        "macro",
-        "BDT",
-        30_000,
-        _with_models,
-        _macro(f'Read("{{}}", "{_SVM}")'),
-        _macro(f'Read("{{}}", "{_BDT}")'),
-    ),
-    Row(
-        "Reader",
-        "PyROOT",
-        "BDT",
-        30_000,
-        _with_models,
-        lambda path: _python_loop(path, _SVM),
-        lambda path: _python_loop(path, _BDT),
-    ),
-    Row(
-        "`RDataFrame`",
-        "macro",
-        "BDT in `RReader`",
-        30_000,
-        _with_models,
-        _macro(f'FrameWithSvmReader("{{}}", "{_SVM}")', file=_FRAMES),
-        _macro(f'FrameWithRReader("{{}}", "{_BDT}")', file=_FRAMES),
-    ),
-    Row(
-        "Reader, `BFB`",
-        "macro",
-        "PyKeras",
-        1000,
-        _with_exports,
-        _macro(_NATIVE),
-        _macro(_KERAS, "HepMargin::Plugin::LoadPyKeras();"),
-    ),
+    Row("`RDataFrame`", "macro", 30_000, _with_models, _FRAME_SVM, Peer("BDT in `RReader`", _FRAME_BDT)),
+    Row("Reader, `BFB`", "macro", 1000, _with_export, _READ_BFB),
 ]

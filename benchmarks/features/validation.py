@@ -1,26 +1,44 @@
 """Cross-validation, tuning and the statistics in Python."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import hepmargin
-from features.inputs import Events, events
-from features.row import Row
+from features.inputs import Events, Floats, events
+from features.row import Peer, Row, Work
 from features.svm import INTELEX, peer
 
 EDGES = np.linspace(-3, 3, 41)
+STRATA = 10
 
 
-def _validate(name: str, **settings: Any) -> Any:
-    return lambda e: getattr(hepmargin.validation, name)(hepmargin.svm.SVC(), e.x, e.label, e.weight, **settings)
+class TwoSamples(NamedTuple):
+    a: Floats
+    b: Floats
+    weights_a: Floats
+    weights_b: Floats
+
+
+class Guesses(NamedTuple):
+    classes: Any
+    predicted: Any
+    weights: Floats
+
+
+def _validate(function: str, **settings: Any) -> Work:
+    def work(given: Events) -> None:
+        validate = getattr(hepmargin.validation, function)
+        validate(hepmargin.svm.SVC(), given.x, given.label, given.weight, **settings)
+
+    return work
 
 
 def cross_predict(given: Events) -> Any:
     from sklearn.model_selection import cross_val_predict
 
-    x, weights = given.x.astype(np.float32), {"sample_weight": given.weight}
-    return cross_val_predict(peer(), x, given.label, method="decision_function", params=weights)
+    x = given.x.astype(np.float32)
+    return cross_val_predict(peer(), x, given.label, method="decision_function", params={"sample_weight": given.weight})
 
 
 def _grid_search(given: Events) -> None:
@@ -30,115 +48,108 @@ def _grid_search(given: Events) -> None:
     search.fit(given.x.astype(np.float32), given.label, sample_weight=given.weight)
 
 
-def _jackknife(given: Events) -> None:
-    x, rows = given.x.astype(np.float32), np.arange(len(given.x))
-    for stratum in range(-1, 10):
-        kept = rows // 2 % 10 != stratum
+def _peer_jackknife(given: Events) -> None:
+    x = given.x.astype(np.float32)
+    rows = np.arange(len(x))
+    stratum = rows // 2 % STRATA
+    for dropped in range(-1, STRATA):  # the first fit drops none
+        kept = stratum != dropped
         train = kept & (rows % 2 == 0)
         peer().fit(x[train], given.label[train], sample_weight=given.weight[train]).decision_function(x[kept])
 
 
 def _auc(given: Events) -> None:
+    hepmargin.stats.roc_auc(given.label, given.x[:, 0], given.weight)
+
+
+def _sklearn_auc(given: Events) -> None:
     from sklearn.metrics import roc_auc_score
 
     roc_auc_score(given.label, given.x[:, 0], sample_weight=given.weight)
 
 
-def _halves(size: int) -> list[Any]:
+def _halves(size: int) -> TwoSamples:
     made = events(size)
-    return [*np.split(made.target, 2), *np.split(made.weight, 2)]
+    return TwoSamples(*np.split(made.target, 2), *np.split(made.weight, 2))
 
 
-def _scipy() -> Any:
-    import scipy.stats
-
-    return scipy.stats
+def _ks(samples: TwoSamples) -> None:
+    hepmargin.stats.ks_test(samples.a, samples.b)
 
 
-def _permuted_ks(halves: list[Any]) -> None:
+def _scipy_ks(samples: TwoSamples) -> None:
+    from scipy.stats import ks_2samp
+
+    ks_2samp(samples.a, samples.b)
+
+
+def _weighted_ks(samples: TwoSamples) -> None:
+    hepmargin.stats.ks_test(*samples)
+
+
+def _scipy_weighted_ks(samples: TwoSamples) -> None:
     """SciPy has no weighted test, so this is its permutation test on the weighted distance."""
-    values, weights = np.concatenate(halves[:2]), np.concatenate(halves[2:])
+    from scipy.stats import permutation_test
+
+    values = np.concatenate([samples.a, samples.b])
+    weights = np.concatenate([samples.weights_a, samples.weights_b])
     order = values.argsort()
 
-    def distance(first: Any, _: Any) -> float:
-        chosen = np.zeros(len(values), bool)
-        chosen[first] = True
-        a, b = (np.cumsum((weights * side)[order]) for side in (chosen, ~chosen))
+    def distance(rows_of_a: Any, _: Any) -> float:
+        in_a = np.zeros(len(values), bool)
+        in_a[rows_of_a] = True
+        a = np.cumsum((weights * in_a)[order])
+        b = np.cumsum((weights * ~in_a)[order])
         return float(np.abs(a / a[-1] - b / b[-1]).max())
 
-    _scipy().permutation_test(np.split(np.arange(len(values)), 2), distance, n_resamples=999, rng=0)
+    permutation_test(np.split(np.arange(len(values)), 2), distance, n_resamples=999, rng=0)
 
 
-def _histograms(halves: list[Any]) -> None:
+def _histograms(samples: TwoSamples) -> None:
     stats = hepmargin.stats
-    stats.histogram_test(stats.histogram(halves[0], EDGES, halves[2]), stats.histogram(halves[1], EDGES, halves[3]))
+    a = stats.histogram(samples.a, EDGES, samples.weights_a)
+    b = stats.histogram(samples.b, EDGES, samples.weights_b)
+    stats.histogram_test(a, b)
 
 
-def _guesses(size: int) -> list[list[Any]]:
-    """The classes, predictions and weights of each half."""
+def _scipy_histograms(samples: TwoSamples) -> None:
+    from scipy.stats import chi2_contingency
+
+    a, _ = np.histogram(samples.a, EDGES, weights=samples.weights_a)
+    b, _ = np.histogram(samples.b, EDGES, weights=samples.weights_b)
+    chi2_contingency([a + 1, b + 1])  # it refuses an empty bin
+
+
+def _guesses(size: int) -> list[Guesses]:
+    """Of the even events and of the odd ones."""
     made = events(size)
     columns = made.classes, np.digitize(made.x[:, 0], [-0.6, 0, 0.6]), made.weight
-    return [[column[k::2].copy() for column in columns] for k in (0, 1)]
+    return [Guesses(*(column[first::2].copy() for column in columns)) for first in (0, 1)]
 
 
-def _confusion_test(halves: list[list[Any]]) -> None:
-    hepmargin.stats.confusion_test(*(hepmargin.stats.confusion_matrix(*half) for half in halves))
+def _confusion(halves: list[Guesses]) -> None:
+    matrices = [hepmargin.stats.confusion_matrix(*half) for half in halves]
+    hepmargin.stats.confusion_test(*matrices)
 
 
-def _contingency(halves: list[list[Any]]) -> None:
+def _scipy_confusion(halves: list[Guesses]) -> None:
+    from scipy.stats import chi2_contingency
     from sklearn.metrics import confusion_matrix
 
-    _scipy().chi2_contingency([confusion_matrix(y, guess, sample_weight=w).ravel() for y, guess, w in halves])
+    matrices = [confusion_matrix(half.classes, half.predicted, sample_weight=half.weights) for half in halves]
+    chi2_contingency([matrix.ravel() for matrix in matrices])
 
+
+_JACKKNIFE = _validate("jackknife", parameter="C", values=[1], strata=STRATA)
 
 ROWS = [
-    Row("Cross-validation", "Python", INTELEX, 2000, events, _validate("cross_validate"), cross_predict),
-    Row("Tuning", "Python", f"{INTELEX}, 3×3 grid", 800, events, _validate("tune"), _grid_search),
-    Row(
-        "Jackknife",
-        "Python",
-        INTELEX,
-        2000,
-        events,
-        _validate("jackknife", parameter="C", values=[1], strata=10),
-        _jackknife,
-    ),
-    Row(
-        "AUC",
-        "Python",
-        "scikit-learn",
-        100_000,
-        events,
-        lambda e: hepmargin.stats.roc_auc(e.label, e.x[:, 0], e.weight),
-        _auc,
-    ),
-    Row(
-        "KS test",
-        "Python",
-        "SciPy",
-        100_000,
-        _halves,
-        lambda h: hepmargin.stats.ks_test(*h[:2]),
-        lambda h: _scipy().ks_2samp(*h[:2]),
-    ),
-    Row(
-        "Weighted KS test",
-        "Python",
-        "SciPy, permuted",
-        10_000,
-        _halves,
-        lambda h: hepmargin.stats.ks_test(*h),
-        _permuted_ks,
-    ),
-    Row("Tail test", "Python", "the same", 10_000, _halves, lambda h: hepmargin.stats.tail_test(*h), _permuted_ks),
-    Row(
-        "Histogram test",
-        "Python",
-        "NumPy, SciPy",
-        100_000,
-        _halves,
-        _histograms,
-        lambda h: _scipy().chi2_contingency([np.histogram(h[k], EDGES, weights=h[k + 2])[0] + 1 for k in (0, 1)]),
-    ),
-    Row("Confusion test", "Python", "scikit-learn, SciPy", 100_000, _guesses, _confusion_test, _contingency),
+    Row("Cross-validation", "Python", 2000, events, _validate("cross_validate"), Peer(INTELEX, cross_predict)),
+    Row("Tuning", "Python", 800, events, _validate("tune"), Peer(f"{INTELEX}, 3×3 grid", _grid_search)),
+    Row("Jackknife", "Python", 2000, events, _JACKKNIFE, Peer(INTELEX, _peer_jackknife)),
+    Row("AUC", "Python", 100_000, events, _auc, Peer("scikit-learn", _sklearn_auc)),
+    Row("KS test", "Python", 100_000, _halves, _ks, Peer("SciPy", _scipy_ks)),
+    Row("Weighted KS test", "Python", 10_000, _halves, _weighted_ks, Peer("SciPy, permuted", _scipy_weighted_ks)),
+    Row("Tail test", "Python", 10_000, _halves, lambda samples: hepmargin.stats.tail_test(*samples)),
+    Row("Histogram test", "Python", 100_000, _halves, _histograms, Peer("NumPy, SciPy", _scipy_histograms)),
+    Row("Confusion test", "Python", 100_000, _guesses, _confusion, Peer("scikit-learn, SciPy", _scipy_confusion)),
 ]
