@@ -1,4 +1,4 @@
-"""Samples of events. The real ones are in `shared/data` beside the checkout, and a test that needs one skips without."""
+"""Samples of events. The real ones are in `shared/data` beside the checkout. A test that needs one skips without."""
 
 from pathlib import Path
 

@@ -123,8 +123,9 @@ def _scipy_histograms(samples: TwoSamples) -> None:
 def _guesses(size: int) -> list[Guesses]:
     """Of the even events and of the odd ones."""
     made = events(size)
-    columns = made.classes, np.digitize(made.x[:, 0], [-0.6, 0, 0.6]), made.weight
-    return [Guesses(*(column[first::2].copy() for column in columns)) for first in (0, 1)]
+    predicted = np.digitize(made.x[:, 0], [-0.6, 0, 0.6])
+    halves = slice(0, None, 2), slice(1, None, 2)
+    return [Guesses(made.classes[half].copy(), predicted[half].copy(), made.weight[half].copy()) for half in halves]
 
 
 def _confusion(halves: list[Guesses]) -> None:

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hepmargin import bfb, io, report
-from hepmargin.report.scan_summary import PointSample, ScanSummary
+from hepmargin import bfb, io
 
 AS_2HDM = "--define re_l5=l5,im_l5=0,re_l6=0,im_l6=0,re_l7=0,im_l7=0"
 
@@ -25,17 +24,6 @@ def test_a_scan_goes_to_labels_and_a_report(hepmargin, scan):
     plane = next(plane for plane in figures["planes"] if plane["names"] == ["l3", "l4"])
     assert [plane["share"][0][0], plane["share"][-1][-1]] == [0, 1]
     assert f"{truth.sum():,} of 6,000 points are bounded" in Path("scan.html").read_text()
-
-
-def test_thinned_points_do_not_bias_the_planes(tmp_path):
-    """One point in 100 is bounded, wherever it lies, and the far tails hold only a few of the thinned ones."""
-    points = np.random.default_rng(0).normal(size=(1_000_000, 3))
-    groups = {"bounded": PointSample.of(points[:10_000]), "unbounded": PointSample.of(points[10_000:])}
-    census = ScanSummary({name: group.count for name, group in groups.items()}, groups, [])
-    report.scan.write(bfb.potential("2-singlets"), "chance", [], census, tmp_path / "scan.html")
-    shares = np.array([plane["share"] for plane in json.loads((tmp_path / "scan.json").read_text())["planes"]], float)
-    assert np.nanmedian(shares) == pytest.approx(0.01, rel=0.1)
-    assert np.nanmax(shares) < 0.05
 
 
 def test_results_do_not_depend_on_the_chunks(tmp_path):

@@ -125,4 +125,4 @@ def test_classes_may_have_any_labels(classes):
     y, predicted = np.random.default_rng(0).choice(classes, size=(2, 200))
     expected = [[np.sum((y == row) & (predicted == column)) for column in classes] for row in classes]
     np.testing.assert_array_equal(stats.confusion_matrix(y, predicted).values(), expected)
-    np.testing.assert_array_equal(stats.columns.encode(y)[0], classes)
+    np.testing.assert_array_equal(stats.columns.encode_labels(y)[0], classes)
