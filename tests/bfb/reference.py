@@ -7,7 +7,7 @@ from scipy.special import expit
 from scipy.stats import entropy
 
 from hepmargin import bfb
-from hepmargin.bfb.classifiers.networks.dropout import DropoutNetwork
+from hepmargin.bfb.classifiers.networks.dropout_network import DropoutNetwork
 from hepmargin.bfb.classifiers.networks.field_network import FieldNetwork
 
 

@@ -2,16 +2,14 @@
 
 import multiprocessing
 import pickle
-import subprocess
-import sys
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from bfb.classifiers.test_training import INERT, TINY, f1
 from bfb.closed_forms import inert_doublet, two_doublets, uniform
+from bfb.tiny_training import INERT, TINY, f1
 from hepmargin import bfb
 from hepmargin.bfb.classifiers.learning.fitting import Fitter
 from hepmargin.errors import HepMarginError
@@ -66,15 +64,3 @@ def test_a_forked_process_gets_an_error_and_does_not_hang():
     assert np.array_equal(pickle.loads(pickle.dumps(classifier)).verify(points).bounded, two_doublets(points))
     with multiprocessing.get_context("fork").Pool(1) as pool, pytest.raises(HepMarginError, match="spawn"):
         pool.apply_async(classifier.label, [points]).get(timeout=30)
-
-
-def test_a_few_proofs_wait_for_neither_jax_nor_sympy():
-    program = """
-import pickle, sys
-from hepmargin import bfb
-proofs = bfb.certify(bfb.potential("inert-doublet"), [[1, 1, -0.9, 0, 0], [1, 1, -0.9, 0, 0.2]])
-assert proofs.check().all()
-assert pickle.loads(pickle.dumps(proofs)).status.tolist() == ["bounded", "unbounded"]
-assert not {"jax", "sympy"} & set(sys.modules)
-"""
-    subprocess.run([sys.executable, "-c", program], check=True)

@@ -1,4 +1,4 @@
-"""The one file format of models, banks, proofs and checkpoints: named entries in XML. See docs/bfb-files.md."""
+"""The file format of models, banks, proofs and checkpoints: named entries in XML. See docs/bfb-files.md."""
 
 import base64
 import json
@@ -21,8 +21,8 @@ MAX_BYTES = 2**31 - 1
 _TYPES = {"float16": "<f2", "float32": "<f4", "float64": "<f8", "int32": "<i4", "int64": "<i8", "bool": "?"}
 
 # TMVA's XML engine garbles markup and a leading non-ASCII letter in an element's text, so the text holds neither.
-_PLAIN = "[]()+*/=,:"
-_MARKUP = {ord(c): f"\\u{ord(c):04x}" for c in "<&>"}
+_UNQUOTED = "[]()+*/=,:"  # besides letters and digits, what percent-encoding leaves as it is
+_JSON_ESCAPES = str.maketrans({"<": r"\u003c", "&": r"\u0026", ">": r"\u003e"})
 
 
 def write_archive(path: PathName, kind: str, entries: Mapping[str, Any]) -> None:
@@ -67,9 +67,10 @@ class Archive:
         """The array, which must have this shape, where None stands for any length, and no infinity or NaN."""
         element = self._find(name, "array")
         found = tuple(int(length) for length in element.attrib["shape"].split())
-        if len(found) != len(shape) or any(want not in (None, have) for have, want in zip(found, shape, strict=True)):
+        if not _has_shape(found, shape):
             raise ValueError(f"{name} has shape {found}, where {shape} is needed")
-        array = np.frombuffer(base64.b64decode(element.text or ""), _TYPES[element.attrib["type"]]).reshape(found)
+        content = base64.b64decode(element.text or "")
+        array = np.frombuffer(content, _TYPES[element.attrib["type"]]).reshape(found)
         if not np.isfinite(array).all():
             raise ValueError(f"{name} holds a number that is not finite")
         return array.copy()
@@ -90,7 +91,9 @@ def read_archive(path: PathName, kind: str) -> Iterator[Archive]:
         if os.path.getsize(path) > MAX_BYTES:
             raise ModelFileError(f"{path} is larger than the limit of 2 GB.")
         root = ElementTree.parse(path, ElementTree.XMLParser(target=_BuilderWithoutEntities())).getroot()
-        root = next(root.iterfind("Weights/hepmargin"), root)  # a weight file of the TMVA method BFB
+        embedded = root.find("Weights/hepmargin")  # in a weight file of the TMVA method BFB
+        if embedded is not None:
+            root = embedded
         if root.tag != "hepmargin" or root.get("kind") != kind:
             raise ModelFileError(f"{path} is not a {kind} file: it holds {root.get('kind', root.tag)!r}.")
         if int(root.attrib["format"]) > FORMAT:
@@ -107,8 +110,16 @@ def read_archive(path: PathName, kind: str) -> Iterator[Archive]:
 
 
 class _BuilderWithoutEntities(ElementTree.TreeBuilder):
+    """Refuses a document type, whose entities could expand without limit."""
+
     def doctype(self, *_: object) -> None:
         raise ValueError("it has a document type, which the format does not allow")
+
+
+def _has_shape(found: tuple[int, ...], wanted: tuple[int | None, ...]) -> bool:
+    if len(found) != len(wanted):
+        return False
+    return all(want is None or want == have for have, want in zip(found, wanted, strict=True))
 
 
 def _element(value: Any) -> ElementTree.Element:
@@ -118,16 +129,18 @@ def _element(value: Any) -> ElementTree.Element:
     elif isinstance(value, tuple):
         element = ElementTree.Element("names")
         for name in value:
-            ElementTree.SubElement(element, "item").text = quote(name, _PLAIN)
+            ElementTree.SubElement(element, "item").text = quote(name, _UNQUOTED)
     elif isinstance(value, str):
         element = ElementTree.Element("text")
-        element.text = quote(value, _PLAIN, errors="replace")
+        element.text = quote(value, _UNQUOTED, errors="replace")
     else:
         element = ElementTree.Element("json")
-        element.text = json.dumps(value, separators=(",", ":")).translate(_MARKUP)
+        element.text = json.dumps(value, separators=(",", ":")).translate(_JSON_ESCAPES)
     return element
 
 
 def _checksum(element: ElementTree.Element) -> str:
     """CRC-32 of the entry's text without white space, so that another XML writer may lay it out anew."""
-    return f"{zlib.crc32(b''.join(''.join(element.itertext()).encode().split())):08x}"
+    text = "".join(element.itertext()).encode()
+    without_space = b"".join(text.split())
+    return f"{zlib.crc32(without_space):08x}"

@@ -1,4 +1,4 @@
-"""Checks on the numbers and names that users pass as options."""
+"""Checks on the numbers and names that users pass as arguments."""
 
 from collections.abc import Collection
 from math import inf
@@ -8,15 +8,17 @@ from hepmargin.errors import InputError
 
 
 def require_whole(name: str, value: object, least: int, most: float = inf) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        limits = f"of at least {least}" if most == inf else f"from {least} to {most}"
-        raise InputError(f"{name} is {value!r}, but it must be a whole number {limits}.")
+    if isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most:
+        return
+    limits = f"of at least {least}" if most == inf else f"from {least} to {most}"
+    raise InputError(f"{name} is {value!r}, but it must be a whole number {limits}.")
 
 
 def require_positive(name: str, value: object, most: float = inf) -> None:
-    if not isinstance(value, Real) or not 0 < float(value) <= most or value == inf:
-        limit = "" if most == inf else f" and at most {most}"
-        raise InputError(f"{name} is {value!r}, but it must be a number above 0{limit}.")
+    if isinstance(value, Real) and 0 < float(value) <= most and value != inf:
+        return
+    limit = "" if most == inf else f" and at most {most}"
+    raise InputError(f"{name} is {value!r}, but it must be a number above 0{limit}.")
 
 
 def require_one_of(name: str, value: object, choices: Collection[str]) -> None:

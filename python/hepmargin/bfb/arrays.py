@@ -1,4 +1,4 @@
-"""Names for the kinds of array that the package passes around."""
+"""The kinds of array that the package passes around, and operations on their rows."""
 
 from typing import Any
 
@@ -11,10 +11,16 @@ type Booleans = NDArray[np.bool_]
 
 
 def unit(vectors: Floats) -> Floats:
-    """Each row at length one."""
+    """Each row, normalised to length one."""
     return vectors / np.sqrt(dot(vectors, vectors))[..., None]
 
 
 def dot(a: Floats, b: Floats) -> Floats:
     """The scalar product of each row of `a` with the same row of `b`."""
     return np.einsum("...i,...i->...", a, b)
+
+
+def largest_entries(rows: Floats) -> Floats:
+    """The largest absolute value in each row. A row of zeros gets 1, so that it is safe to divide by the result."""
+    sizes = np.abs(rows).max(axis=1, initial=0.0)
+    return np.where(sizes > 0, sizes, 1.0)

@@ -12,6 +12,7 @@ from hepmargin.bfb.potentials.language.symbolic import as_expression
 
 
 def real_singlet(name: str) -> Any:
+    """One real symbol."""
     return _in_sympy(multiplets.real_singlet(name))[0]
 
 
@@ -25,6 +26,7 @@ complex_coupling = complex_singlet
 
 
 def doublet(name: str) -> Any:
+    """A column of two complex components."""
     return _in_sympy(multiplets.doublet(name))
 
 
@@ -49,12 +51,13 @@ def matrix(name: str, rows: int, columns: int, real: bool = False) -> Any:
 
 
 def hermitian_matrix(name: str, size: int) -> Any:
+    """A Hermitian matrix of `size`² real fields."""
     return _in_sympy(multiplets.hermitian_matrix(name, size))
 
 
 def generators(size: int) -> tuple[Any, ...]:
     """The three SU(2) generators that act on a multiplet of `size` components: σ/2 for a doublet."""
-    return tuple(map(_in_sympy, multiplets.generators(size)))
+    return tuple(_in_sympy(generator) for generator in multiplets.generators(size))
 
 
 def inner(a: Any, b: Any) -> Any:
@@ -72,5 +75,5 @@ def plus_hc(term: Any) -> Any:
     return term + term.adjoint()
 
 
-def _in_sympy(block: matrices.Matrix) -> Any:
-    return Matrix([[as_expression(entry) for entry in row] for row in block])
+def _in_sympy(value: matrices.Matrix) -> Any:
+    return Matrix([[as_expression(entry) for entry in row] for row in value])

@@ -12,7 +12,8 @@ from matplotlib.patches import Patch
 from hepmargin.bfb import Classifier, Oracle, f1_score
 from hepmargin.bfb.arguments import require_whole
 from hepmargin.bfb.arrays import Booleans, Floats
-from hepmargin.bfb.classifiers.uncertainty import MEASURES, above_quantile, quantiles
+from hepmargin.bfb.classifiers.uncertainty import above_quantile, quantiles
+from hepmargin.bfb.model_format import MEASURES
 from hepmargin.bfb.oracles.labelling import OracleLike, as_labels, label_function
 from hepmargin.bfb.points import Points, PointsLike, coupling_index
 from hepmargin.errors import InputError

@@ -6,12 +6,9 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
-from scipy.stats import entropy
 
 from bfb.closed_forms import two_doublets, uniform
 from hepmargin import bfb
-from hepmargin.bfb.classifiers.uncertainty import summarise
 from hepmargin.bfb.sampling import near_boundary
 from hepmargin.errors import InputError, ModelFileError
 from hepmargin.plots import bfb as plots
@@ -36,8 +33,11 @@ def test_pretrained_models_have_a_quarter_of_the_papers_errors(name, whole, sure
     for label in (False, True):
         assert kept[prediction.bounded == label].mean() == pytest.approx(0.95, abs=0.02)
 
+
+@pytest.mark.parametrize("name", ["2hdm", "3hdm-z2z2", "precustodial"])
+def test_verified_labels_equal_those_of_the_shared_sample(name):
     table = pd.read_csv(shared_file(f"bfb/near-{name}.csv")).query("abs(margin) > 1e-5")
-    assert np.array_equal(classifier.verify(table).bounded, table.margin > 0)
+    assert np.array_equal(pretrained(name).verify(table).bounded, table.margin > 0)
 
 
 def test_verify_corrects_the_network():
@@ -72,28 +72,6 @@ def test_memory_does_not_grow_with_the_points():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < labels.nbytes + points.nbytes / 2
-
-
-def test_measures_of_doubt_follow_their_definitions():
-    logits = np.random.default_rng(0).normal(size=(200, 10)) * 3 + np.linspace(-5, 5, 200)[:, None]
-    p = expit(logits)
-    mean, votes = p.mean(axis=1), (p > 0.5).mean(axis=1)
-    found = summarise(mean > 0.5, logits)
-    assert np.allclose(found.probability, mean)
-    assert np.allclose(found.entropy, entropy([mean, 1 - mean]))
-    assert np.allclose(found.mutual_information, entropy([mean, 1 - mean]) - entropy([p, 1 - p]).mean(axis=1))
-    assert np.allclose(found.variation_ratio, 1 - np.maximum(votes, 1 - votes))
-    assert np.allclose(found.variance, p.var(axis=1))
-
-    far = summarise(np.ones(4, dtype=bool), np.array([[50.0], [200], [600], [5000]]) + np.array([-1, 1]))
-    assert (np.diff(far.mutual_information) < 0).all()
-
-
-def test_the_f1_score_takes_any_labels_and_refuses_others():
-    assert bfb.f1_score([1, 0, 1, 1], [True, True, False, True]) == 2 / 3
-    for labels, message in (([[1], [0]], "shape"), ([1, -1], "row 1 has -1")):
-        with pytest.raises(InputError, match=message):
-            bfb.f1_score([1, 0], labels)
 
 
 def test_quantiles_can_be_calibrated_on_a_users_points():

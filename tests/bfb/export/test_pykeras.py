@@ -12,7 +12,7 @@ import uproot
 from bfb.closed_forms import two_doublets, uniform
 from bfb.reference import measures, members, random_classifier
 from hepmargin import bfb
-from hepmargin.bfb.classifiers.uncertainty import MEASURES
+from hepmargin.bfb.model_format import MEASURES
 from hepmargin.bfb.sampling import near_boundary
 from hepmargin.errors import InputError, ModelFileError
 from samples import CHECKOUT
@@ -45,7 +45,7 @@ from hepmargin import bfb
 from hepmargin.bfb.export.keras_model import keras_model
 for measure in sys.argv[2:]:
     for name, package in {"keras": tf.keras, "tf_keras": tf_keras}.items():
-        outputs[f"{name} {measure}"] = keras_model(bfb.load("."), package, measure)(points)
+        outputs[f"{name} {measure}"] = keras_model(bfb.load(".").network.entries(), package, measure)(points)
 np.savez("outputs.npz", **outputs)
 """
 
@@ -182,6 +182,14 @@ def test_what_pykeras_cannot_take_is_refused(tmp_path):
         classifier.export_pykeras(tmp_path, "torch")
     with pytest.raises(ModelFileError, match="no exported model"):
         bfb.pykeras_options(tmp_path)
+
+
+def test_an_export_imports_no_keras_into_the_callers_process(tmp_path):
+    program = (
+        "import sys; from hepmargin import bfb; bfb.pretrained('2hdm').export_pykeras('.', 'jax');"
+        "assert not {'keras', 'tf_keras', 'tensorflow'} & set(sys.modules)"
+    )
+    run(sys.executable, "-c", program, cwd=tmp_path)
 
 
 def test_the_package_needs_neither_root_nor_tensorflow_nor_the_compiled_module():

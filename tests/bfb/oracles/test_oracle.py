@@ -37,7 +37,7 @@ def test_labels_equal_the_closed_form_on_uniform_points_and_near_the_boundary(na
 
 
 @pytest.mark.parametrize("name", ["2hdm", "3hdm-z2z2", "precustodial"])
-def test_margins_equal_those_of_a_separate_minimiser(name):
+def test_margins_equal_those_of_the_shared_sample(name):
     table, oracle = pd.read_csv(shared_file(f"bfb/near-{name}.csv")), oracle_of(name)
     minimum, clear = oracle.minimise(table), abs(table.margin) > 1e-5
     assert np.allclose(minimum.margin, table.margin, atol=1e-5, rtol=0)

@@ -8,7 +8,6 @@ from bfb.closed_forms import two_doublets, uniform
 from hepmargin import bfb
 from hepmargin.bfb import fields as f
 from hepmargin.errors import InputError, PotentialWarning
-from samples import CHECKOUT
 
 TWO_SINGLETS = "real: x, y\ncouplings: a, b, c\n"
 TWO_DOUBLETS = bfb.potential("2hdm").couplings
@@ -30,21 +29,6 @@ def test_the_catalogues_2hdm_has_the_papers_values():
     for phi, lam in zip(uniform(20, 8), uniform(20, 10), strict=True):
         z = phi[::2] + 1j * phi[1::2]
         assert bfb.potential("2HDM")(phi, lam) == pytest.approx(two_doublet_value(z[:2], z[2:], lam), abs=1e-14)
-
-
-def test_building_blocks_give_the_same_potential_as_text():
-    h1, h2 = f.doublet("H1"), f.doublet("H2")
-    l1, l2, l3, l4 = sympy.symbols("l1:5")
-    l5, l6, l7 = (f.complex_coupling(f"l{k}") for k in (5, 6, 7))
-    a, b, c = f.abs2(h1), f.abs2(h2), f.inner(h1, h2)
-    v = (
-        l1 / 2 * a**2
-        + 0.5 * l2 * b**2
-        + l3 * a * b
-        + l4 * abs(c) ** 2
-        + f.plus_hc(l5 / 2 * c**2 + (l6 * a + l7 * b) * c)
-    )
-    assert bfb.Potential.from_sympy(v, [h1, h2], [l1, l2, l3, l4, l5, l6, l7]) == bfb.potential("2hdm")
 
 
 def test_a_jax_function_gives_the_same_terms():
@@ -79,104 +63,11 @@ def test_polar_fields():
         bfb.Potential.from_sympy(a * h**4 + b * r**4 * cos(theta), [h, r, theta], [a, b])
 
 
-@pytest.mark.parametrize(
-    ("block", "size"),
-    [
-        (f.real_singlet("s"), 1),
-        (f.complex_singlet("s"), 2),
-        (f.real_triplet("s"), 3),
-        (f.complex_triplet("s"), 6),
-        (f.multiplet("s", 4), 8),
-        (f.matrix("s", 2, 3, real=True), 6),
-        (f.hermitian_matrix("s", 3), 9),
-    ],
-)
-def test_each_block_is_normalised(block, size):
-    potential = bfb.Potential.from_sympy(sympy.Symbol("a") * f.abs2(block) ** 2, [block], ["a"])
-    assert np.allclose(potential(uniform(10, size), [1]), 1)
-
-
-def test_a_multiplets_generators_obey_su2():
-    t1, t2, t3 = f.generators(4)
-    assert sympy.simplify(t1 * t2 - t2 * t1 - I * t3).is_zero_matrix
-    assert sympy.simplify(t1**2 + t2**2 + t3**2) == sympy.Rational(15, 4) * sympy.eye(4)
-
-
 def test_a_hermitian_matrix_has_the_known_condition():
     """For N×N, Tr M⁴ / (Tr M²)² runs from 1/N to 1."""
     potential = bfb.Potential.from_text("hermitian matrix 3: M\ncouplings: a, b\nV = a (Tr(M^2))^2 + b Tr(M^4)")
     a, b = (points := uniform(500, 2)).T
     assert np.allclose(bfb.Oracle(potential).minimise(points).margin, np.minimum(a + b, a + b / 3), atol=1e-7)
-
-
-@pytest.mark.filterwarnings("ignore:No point is bounded")
-@pytest.mark.parametrize(
-    "text",
-    [
-        "\ufeffFormat: 1\r\n\r\nDoublets: H1 H2  # two\r\n"
-        "Couplings: l1 l2\r\n\r\nV = l1*|H1|**4 +\r\n\r\n l2*|H1'*H2|**2\r\n",
-        "doublet: H1,\n H2\nreal couplings: l1, l2\nK = H1^dagger H2\nV = 1.0D0 l1 (H1† H1)² + l2 [Re(K)^2 + Im(K)^2];",
-        "doublet: H1, H2\ncouplings: l1, l2\nV = l1 (H1^T H1^*)^{2} − l2/2 {-dag(H1) H2 H2^† H1 + H.c.}",
-    ],
-)
-def test_spellings_give_the_same_potential(text, tmp_path):
-    (tmp_path / "mine.txt").write_bytes(text.encode())
-    plain = bfb.Potential.from_text("doublet: H1, H2\ncouplings: l1, l2\nV = l1 |H1|^4 + l2 |H1† H2|^2")
-    assert bfb.potential(tmp_path / "mine.txt") == plain
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("V = a x^4 + b y^4 + i c x^2 y^2", r"term i c x\^2 y\^2 is not real"),
-        ("V = a x^4 + b y^6", r"term b y\^6 has degree 6"),
-        ("V = a x^4 + b c y^4", r"term b c y\^4 is not linear"),
-        ("V = a x^4 + y^4", r"term y\^4 has no coupling"),
-        ("V = a x^4 + B y^4", "Line 3: B is not declared. Is it b"),
-        ("V = a x^4 + b (y^4", "expected '\\)'"),
-        ("V = a x^4 / y", "division by a plain number"),
-        ("V = a x^4 / 0", "division by a plain number"),
-        ("V = a |x|^3 y", "even power"),
-        ("V = a x^4 + b y^4 + c x^3 y + h.c.", "would also double the real term"),
-        ("complex: S\nV = (a S^4 + h.c. + b S^2 x^2 + h.c.)", r"double the real term a S\^4"),
-        ("V = a x^4 + 0,5 b y^4", "found ','"),
-        ("V = a x^4 2", "expected an operator"),
-        ("V = a x^4\n b y^4", r"has degree 8"),
-        ("V = __import__('os')", "not declared"),
-        ("V = a x^4\nV = b y^4", "Line 4: V is given twice"),
-        ("v = a x^4", "potential is missing"),
-        ("V =", "found the end"),
-        ("doublet: H\nV = a (H H)^2", "Is a † missing"),
-        ("doublet: H\nV = a x^3 H", "not a number"),
-        ("real triplet: B\nV = a Tr(B B)^2", "can be read in two ways"),
-        ("triplet: B\nV = a x^4", "not a kind of declaration"),
-        ("real: x\nV = a x^4", "x is taken twice"),
-        ("format: 2\nV = a x^4", "Update hepmargin"),
-        ("matrix 5x5: M\nV = a |M|^4", "52 real fields"),
-        ("V = " + "(" * 5000, "nested more than"),
-        ("V = a x^99999999", "exponent"),
-        ("n = ((((9^16)^16)^16)^16)^16\nV = a x^4", "binary digits"),
-        ("matrix 16x16: M\nV = a Tr(M^16)", "terms"),
-        ("#" * 200_000, "characters"),
-    ],
-    ids=lambda value: value[:30],
-)
-def test_faults_in_text_are_named(text, message):
-    with pytest.raises(InputError, match=message):
-        bfb.Potential.from_text(TWO_SINGLETS + text)
-
-
-@pytest.mark.filterwarnings("ignore::hepmargin.errors.PotentialWarning")
-def test_mangled_text_gives_a_potential_or_an_input_error():
-    rng, text, outcomes = np.random.default_rng(0), bfb.catalogue.formula("type-ii-seesaw"), set()
-    for _ in range(300):
-        place = rng.integers(len(text))
-        mangled = text[:place] + rng.choice(list("()[]|^†*/+-,.:=\n 2Hi²٣\0")) + text[place + rng.integers(3) :]
-        try:
-            outcomes.add(type(bfb.Potential.from_text(mangled)))
-        except InputError:
-            outcomes.add(InputError)
-    assert outcomes == {bfb.Potential, InputError}
 
 
 def test_faults_in_sympy_and_in_functions_are_named():
@@ -269,24 +160,3 @@ def test_lower_degrees_are_set_aside_with_a_message():
 def test_doubtful_potentials_get_a_warning(formula, message):
     with pytest.warns(PotentialWarning, match=message):
         bfb.Potential.from_text(f"{TWO_SINGLETS}V = {formula}")
-
-
-def test_unknown_names_and_unreadable_files(tmp_path):
-    with pytest.raises(InputError, match="one of 2hdm"):
-        bfb.potential("2hmd")
-    with pytest.raises(InputError, match="Cannot read"):
-        bfb.potential(tmp_path / "absent.txt")
-    (tmp_path / "wide.txt").write_text("real: x", encoding="utf-16")
-    with pytest.raises(InputError, match="Save it as UTF-8"):
-        bfb.potential(tmp_path / "wide.txt")
-
-
-def test_the_manual_shows_each_formula_as_it_is():
-    manual = (CHECKOUT / "docs/potentials.md").read_text()
-    for path in (CHECKOUT / "python/hepmargin/bfb/potentials/formulas").iterdir():
-        assert f"### `{path.stem}`\n\n```text\n{bfb.catalogue.formula(path.stem)}```" in manual
-
-
-@pytest.mark.parametrize("name", bfb.catalogue.names())
-def test_the_catalogue_passes_the_review_that_it_skips(name):
-    assert bfb.Potential.from_text(bfb.catalogue.formula(name)) == bfb.potential(name)

@@ -1,3 +1,4 @@
+import pickle
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations_with_replacement
@@ -9,8 +10,10 @@ import sympy
 
 from bfb.closed_forms import CLOSED_FORMS, two_doublets, uniform
 from hepmargin import bfb
-from hepmargin.bfb.proofs import blocks, prover
+from hepmargin.bfb.proofs import bounded
 from hepmargin.bfb.proofs.checker import Checker, Combination, SumOfSquares, Witness
+from hepmargin.bfb.proofs.program import Program
+from hepmargin.bfb.proofs.symmetry_blocks import invariant_blocks
 from hepmargin.bfb.sampling import near_boundary
 from hepmargin.errors import ModelFileError
 from hepmargin.runtime.cluster import Workers
@@ -35,7 +38,7 @@ def test_proofs_agree_with_the_closed_form(name):
 
 
 @pytest.mark.parametrize("name", ["3hdm-z2z2", "precustodial"])
-def test_every_point_near_the_boundary_is_decided(name, tmp_path):
+def test_every_point_of_the_shared_sample_is_decided(name, tmp_path):
     table = pd.read_csv(shared_file(f"bfb/near-{name}.csv"))[:1000].query("abs(margin) > 1e-5")
     proofs = bfb.certify(bfb.potential(name), table)
     assert np.array_equal(proofs.status, np.where(table.margin > 0, "bounded", "unbounded"))
@@ -142,13 +145,13 @@ def test_a_combination_of_unproven_points_is_refused():
 def test_squares_from_a_worker_with_another_basis_still_hold(monkeypatch):
     potential = bfb.potential("2hdm")
     points = near_boundary(two_doublets, uniform(5000, 10), 20, steps=3)
-    found = blocks.invariant_blocks(potential.quartic, 2)
-    program = prover.Program(potential.quartic, 2, [block[:, :, ::-1] for block in found])
+    found = invariant_blocks(potential.quartic, 2)
+    program = Program(potential.quartic, 2, [block[:, :, ::-1] for block in found])
 
     class Elsewhere(Workers):
         def map(self, function, items):
             with monkeypatch.context() as there:
-                there.setattr(prover, "_program", lambda *_: program)
+                there.setattr(bounded, "_program", lambda *_: program)
                 return [function(item) for item in items]
 
     proofs = bfb.Proofs.joined([bfb.certify(potential, points, client=one) for one in (None, Elsewhere())])
@@ -156,6 +159,12 @@ def test_squares_from_a_worker_with_another_basis_still_hold(monkeypatch):
     assert proofs.check().all()
 
 
+def test_proofs_can_be_sent_to_another_process_after_a_check():
+    proofs = bfb.certify(bfb.potential("inert-doublet"), [[1, 1, -0.9, 0, 0], [1, 1, -0.9, 0, 0.2]])
+    assert proofs.check().all()
+    assert pickle.loads(pickle.dumps(proofs)).status.tolist() == ["bounded", "unbounded"]
+
+
 def test_a_panic_in_the_solver_proves_nothing_and_stops_nothing():
-    shift, factors = prover._program(bfb.potential("2hdm"), 2).solve(np.full(10, 1e300))
+    shift, factors = bounded._program(bfb.potential("2hdm"), 2).solve(np.full(10, 1e300))
     assert np.isfinite([shift, *factors]).all()

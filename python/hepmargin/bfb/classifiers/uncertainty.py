@@ -4,13 +4,15 @@ from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from hepmargin.bfb.arrays import Booleans, Floats
-from hepmargin.bfb.oracles.labelling import as_labels
+from hepmargin.bfb.model_format import MEASURES
 
-MEASURES = ("mutual_information", "entropy", "variation_ratio", "variance")
 LEVELS = 1000  # quantiles are kept in steps of 0.1%
+QUANTILES_SHAPE = (len(MEASURES), 2, LEVELS + 1)  # measure, predicted class, level
+
+_MAX_LOGIT = 700.0  # exp(−700) is still a normal number in double precision
+_BELOW_ANY_DOUBT = -1.0
 
 
 @dataclass(frozen=True)
@@ -24,46 +26,55 @@ class Prediction:
 
 
 def summarise(bounded: Booleans, logits: Floats) -> Prediction:
-    """Works with the probability of the other label, so that a doubt of 1e-300 still ranks above one of 1e-301."""
-    against = np.multiply(logits.T, np.where(bounded, -1.0, 1.0), order="C")  # a row for each member
-    dissents, sizes = against > 0, np.minimum(np.abs(against), 700.0)
-    odds = np.exp(-sizes)
-    smaller = odds / (1 + odds)
-    other = np.where(dissents, 1 - smaller, smaller)
-    mean = _mean(other)
+    """From the labels, and from logits of shape (points, members).
+
+    It works with the probability of the other label, so that a doubt of 1e-300 still ranks above one of 1e-301.
+    """
+    # From here on, arrays have a row for each member.
+    logits_of_other = np.multiply(logits.T, np.where(bounded, -1.0, 1.0), order="C")
+    disagrees = logits_of_other > 0
+    confidence = np.minimum(np.abs(logits_of_other), _MAX_LOGIT)
+    odds = np.exp(-confidence)
+    smaller_probability = odds / (1 + odds)
+    probability_of_other = np.where(disagrees, 1 - smaller_probability, smaller_probability)
+    member_entropies = np.log1p(odds) + confidence * smaller_probability
+
+    mean = _mean_of_members(probability_of_other)
     entropy = -mean * np.log(mean) - (1 - mean) * np.log1p(-mean)
-    information = np.maximum(entropy - _mean(np.log1p(odds) + sizes * smaller), 0.0)
-    information[sizes.min(axis=0) == 700.0] = 0.0
-    dissent, probability = dissents.mean(axis=0), np.where(bounded, 1 - mean, mean)
-    variance = _mean(np.square(other - mean))
-    return Prediction(bounded, probability, entropy, information, np.minimum(dissent, 1 - dissent), variance)
-
-
-def _mean(rows: Floats) -> Floats:
-    """Added in one order. NumPy's own order depends on the number of points."""
-    return reduce(np.add, rows) / len(rows)
+    mutual_information = np.maximum(entropy - _mean_of_members(member_entropies), 0.0)
+    all_clipped = confidence.min(axis=0) == _MAX_LOGIT
+    mutual_information[all_clipped] = 0.0
+    disagreeing_share = disagrees.mean(axis=0)
+    return Prediction(
+        bounded=bounded,
+        probability=np.where(bounded, 1 - mean, mean),
+        entropy=entropy,
+        mutual_information=mutual_information,
+        variation_ratio=np.minimum(disagreeing_share, 1 - disagreeing_share),
+        variance=_mean_of_members(np.square(probability_of_other - mean)),
+    )
 
 
 def quantiles(prediction: Prediction) -> Floats:
-    """Shape (measures, predicted class, levels). A class that was never predicted is doubtful throughout."""
-    table = np.full((len(MEASURES), 2, LEVELS + 1), -1.0)
-    for row, measure in zip(table, MEASURES, strict=True):
+    """The quantiles of each measure in each predicted class. A class that was never predicted is always doubtful."""
+    table = np.full(QUANTILES_SHAPE, _BELOW_ANY_DOUBT)
+    for index, measure in enumerate(MEASURES):
         for label in np.unique(prediction.bounded):
             values = np.sort(getattr(prediction, measure)[prediction.bounded == label])
-            row[int(label)] = values[np.arange(LEVELS + 1) * (len(values) - 1) // LEVELS]
+            ranks = np.arange(LEVELS + 1) * (len(values) - 1) // LEVELS
+            table[index, int(label)] = values[ranks]
     return table
 
 
 def above_quantile(prediction: Prediction, table: Floats, share: float, measure: str) -> Booleans:
     """The points whose doubt is within the highest `share` of their predicted class."""
     level = round((1 - share) * LEVELS)
-    thresholds = table[MEASURES.index(measure), :, level] if level else np.full(2, -1.0)
-    return getattr(prediction, measure) > thresholds[prediction.bounded.astype(int)]
+    if level == 0:  # the whole class
+        return getattr(prediction, measure) > _BELOW_ANY_DOUBT
+    threshold_of_class = table[MEASURES.index(measure), :, level]
+    return getattr(prediction, measure) > threshold_of_class[prediction.bounded.astype(int)]
 
 
-def f1_score(truth: ArrayLike, labels: ArrayLike) -> float:
-    """The harmonic mean of precision and recall for "bounded". It is 1 if neither has a bounded point."""
-    count = np.size(truth)
-    truth, labels = as_labels(truth, count, "The true labels"), as_labels(labels, count, "The labels")
-    positives = np.count_nonzero(truth) + np.count_nonzero(labels)
-    return float(2 * np.count_nonzero(truth & labels) / positives) if positives else 1.0
+def _mean_of_members(rows: Floats) -> Floats:
+    """Added in one fixed order. NumPy's own order depends on the number of points."""
+    return reduce(np.add, rows) / len(rows)

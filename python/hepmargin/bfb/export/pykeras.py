@@ -6,46 +6,57 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+import numpy as np
+
 from hepmargin.bfb.arguments import require_one_of
-from hepmargin.bfb.classifiers.uncertainty import MEASURES
+from hepmargin.bfb.export.keras_model import keras_model
+from hepmargin.bfb.export.keras_networks import NetworkEntries
 from hepmargin.bfb.export.weight_file import write_weight_file
+from hepmargin.bfb.model_format import MEASURES
 from hepmargin.errors import HepMarginError, MissingDependencyError, ModelFileError
 from hepmargin.runtime.files import PathName, atomic_write
 
 WEIGHT_FILE = "PyKeras.weights.xml"
 
-_ROUTES = {"jax": ("keras", "model.keras"), "tensorflow": ("tf_keras", "model.h5")}  # the package, and its file
+_QUOTED_CHARACTERS = 2000  # of the end of another process's errors
+
+
+class _Backend(NamedTuple):
+    package: str
+    model_file: str
+    writing_backend: str  # the one on which another process writes the model
+
+
+_BACKENDS = {
+    "jax": _Backend("keras", "model.keras", "numpy"),  # which writes the same file, and compiles nothing
+    "tensorflow": _Backend("tf_keras", "model.h5", "tensorflow"),
+}
 
 
 def export(
-    save: Callable[[str], None], couplings: Sequence[str], folder: Path, backend: str | None, uncertainty: str | None
+    network: NetworkEntries, couplings: Sequence[str], folder: Path, backend: str | None, uncertainty: str | None
 ) -> str:
+    """Write the model and its weight file, and return the path of that."""
     if backend is None:
         backend = "tensorflow" if os.environ.get("KERAS_BACKEND") == "tensorflow" else "jax"
-    require_one_of("backend", backend, _ROUTES)
+    require_one_of("backend", backend, _BACKENDS)
     if uncertainty is not None:
         require_one_of("uncertainty", uncertainty, ("spread", *MEASURES))
-    from hepmargin.bfb.export.keras_model import write_model  # which imports the classifier, as that does this module
 
-    package, name = _ROUTES[backend]
-    if find_spec(package) is None:
-        raise MissingDependencyError(f"Export for the {backend} back end needs: pip install {package}")
-    model = folder.resolve() / name
-    with tempfile.TemporaryDirectory() as saved, atomic_write(model) as scratch:
-        save(saved)
-        keras = sys.modules.get(package)
-        build = write_model if keras and keras.backend.backend() == backend else partial(_in_another_process, backend)
-        build(saved, str(scratch), package, uncertainty or "")
+    model = folder.resolve() / _BACKENDS[backend].model_file
+    _write_model(network, model, backend, uncertainty)
 
     # The plugin finds the model beside the weight file. The options hold its full path, for a ROOT without the plugin.
     digest = hashlib.md5(model.read_bytes(), usedforsecurity=False).hexdigest()
-    weights = Element("Weights", Exported="1", Model=name, MD5=digest, Backend=backend, Uncertainty=uncertainty or "")
+    weights = Element(
+        "Weights", Exported="1", Model=model.name, MD5=digest, Backend=backend, Uncertainty=uncertainty or ""
+    )
     options = {"FilenameTrainedModel": _escaped(model), "Verbose": "0", "tf.keras": str(backend == "tensorflow")}
     return write_weight_file(model.with_name(WEIGHT_FILE), "PyKeras", options, couplings, weights)
 
@@ -62,16 +73,38 @@ def _escaped(path: Path) -> str:
     return re.sub(r"[^A-Za-z0-9/._-]", lambda match: f"\\U{ord(match[0]):08x}", str(path))
 
 
-def _in_another_process(backend: str, *arguments: str) -> None:
-    """Keras fixes its back end on import, and ROOT cannot be imported after TensorFlow. The caller is spared both."""
-    builder = "numpy" if backend == "jax" else backend  # which writes the same file, and compiles nothing
-    environment = os.environ | {"KERAS_BACKEND": builder, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+def _write_model(network: NetworkEntries, path: Path, backend: str, measure: str | None) -> None:
+    """Keras fixes its back end on import, and ROOT cannot be imported after TensorFlow.
+
+    So unless the caller has imported Keras already, with this back end, another process writes the model.
+    """
+    package = _BACKENDS[backend].package
+    if find_spec(package) is None:
+        raise MissingDependencyError(f"Export for the {backend} back end needs: pip install {package}")
+    keras = sys.modules.get(package)
+    with atomic_write(path) as scratch:
+        if keras is not None and keras.backend.backend() == backend:
+            keras_model(network, keras, measure).save(str(scratch))
+        else:
+            _write_in_another_process(network, scratch, _BACKENDS[backend], measure)
+
+
+def _write_in_another_process(network: NetworkEntries, path: Path, backend: _Backend, measure: str | None) -> None:
+    environment = dict(os.environ)
+    environment["KERAS_BACKEND"] = backend.writing_backend
+    environment["PYTHONPATH"] = os.pathsep.join(folder for folder in sys.path if folder)
     environment.pop("TF_USE_LEGACY_KERAS", None)
-    # Inside ROOT, sys.executable is ROOT.
-    python = (
-        sys.executable if Path(sys.executable).name.startswith("python") else str(Path(sys.prefix, "bin", "python3"))
-    )
-    command = [python, "-P", "-m", "hepmargin.bfb.export.keras_model", *arguments]
-    result = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace", check=False)
-    if result.returncode:
-        raise HepMarginError(f"Keras could not write the model:\n{result.stderr[-2000:]}")
+    with tempfile.TemporaryDirectory() as folder:
+        network_file = Path(folder) / "network.npz"
+        np.savez(network_file, **network)
+        arguments = [str(network_file), str(path), backend.package, measure or ""]
+        command = [_python(), "-P", "-m", "hepmargin.bfb.export.keras_model", *arguments]
+        result = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace", check=False)
+    if result.returncode != 0:
+        raise HepMarginError(f"Keras could not write the model:\n{result.stderr[-_QUOTED_CHARACTERS:]}")
+
+
+def _python() -> str:
+    if Path(sys.executable).name.startswith("python"):
+        return sys.executable
+    return str(Path(sys.prefix, "bin", "python3"))  # inside ROOT, sys.executable is ROOT

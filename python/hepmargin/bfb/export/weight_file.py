@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element, SubElement
 
 from hepmargin.bfb.archive import write_xml
 
-# TMVA reads the layout of a file from the two releases.
-_INFO = {
+# TMVA chooses how to read a file by the two releases.
+_GENERAL_INFO = {
     "TMVA Release": "4.2.1 [262657]",
     "ROOT Release": "6.32/00 [401408]",
     "Creator": "hepmargin",
@@ -20,18 +20,24 @@ def write_weight_file(
 ) -> str:
     """Returns the path. The file lists no spectators, which leaves a Reader free to add any."""
     root = Element("MethodSetup", Method=f"{method}::{method}")
-    info, settings = SubElement(root, "GeneralInfo"), SubElement(root, "Options")
-    for name, value in _INFO.items():
+
+    info = SubElement(root, "GeneralInfo")
+    for name, value in _GENERAL_INFO.items():
         SubElement(info, "Info", name=name, value=value)
+
+    option_list = SubElement(root, "Options")
     for name, value in options.items():
-        SubElement(settings, "Option", name=name, modified="Yes").text = value
-    columns = SubElement(root, "Variables", NVar=str(len(variables)))
+        SubElement(option_list, "Option", name=name, modified="Yes").text = value
+
+    variable_list = SubElement(root, "Variables", NVar=str(len(variables)))
     for index, name in enumerate(variables):
-        names = dict.fromkeys(("Expression", "Label", "Title", "Internal"), name)
-        SubElement(columns, "Variable", names, VarIndex=str(index), Unit="", Type="F", Min="-1", Max="1")
+        names = {"Expression": name, "Label": name, "Title": name, "Internal": name}
+        SubElement(variable_list, "Variable", names, VarIndex=str(index), Unit="", Type="F", Min="-1", Max="1")
+
     classes = SubElement(root, "Classes", NClass="2")
-    for index, name in enumerate(("Signal", "Background")):
-        SubElement(classes, "Class", Name=name, Index=str(index))
+    SubElement(classes, "Class", Name="Signal", Index="0")
+    SubElement(classes, "Class", Name="Background", Index="1")
+
     SubElement(root, "Transformations", NTransformations="0")
     SubElement(root, "MVAPdfs")
     root.append(weights)

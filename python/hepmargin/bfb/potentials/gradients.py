@@ -1,50 +1,71 @@
-"""∇V from a table of its terms, for NumPy and JAX alike.
+"""The gradient ∇V with respect to the fields, from a table of its terms.
 
 Gathering rows by a table compiles in a third of the time of one expression per field, and runs as fast.
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import reduce
+from math import ceil
 from operator import add
-from typing import Any
+from typing import NamedTuple
 
+import jax
+import jax.numpy as jnp
 import numpy as np
+from jax import Array
 
 from hepmargin.bfb.arrays import Integers
-
-type Array = Any  # of either library
-type Fold = Callable[[Callable[[Any, Array], Any], Integers, Any], Any]  # `reduce`, or JAX's loop in its place
 
 _GROUP = 3  # terms that one pass over the arrays adds
 
 
-def gradient_terms(monomials: Sequence[Sequence[int]], n_fields: int) -> list[list[tuple[int, ...]]]:
-    """For each field, the terms of ∂V/∂φ: a whole factor, the index of the monomial, and the three other fields."""
-    by_field: list[list[tuple[int, ...]]] = [[] for _ in range(n_fields)]
+class DerivativeTerm(NamedTuple):
+    """The derivative of one monomial with respect to one field: `power` times the three fields that remain."""
+
+    power: int
+    monomial: int  # its index
+    remaining: tuple[int, ...]
+
+
+def derivative_terms(monomials: Sequence[Sequence[int]], n_fields: int) -> list[list[DerivativeTerm]]:
+    """For each field φ_i, the terms of ∂V/∂φ_i."""
+    by_field: list[list[DerivativeTerm]] = [[] for _ in range(n_fields)]
     for index, monomial in enumerate(monomials):
-        for i, power in Counter(monomial).items():
-            others = list(monomial)
-            others.remove(i)
-            by_field[i].append((power, index, *others))
+        for field, power in Counter(monomial).items():
+            remaining = list(monomial)
+            remaining.remove(field)
+            by_field[field].append(DerivativeTerm(power, index, tuple(remaining)))
     return by_field
 
 
-class Gradient:
-    def __init__(self, monomials: Sequence[Sequence[int]], n_fields: int, fold: Fold = reduce) -> None:
-        by_field = gradient_terms(monomials, n_fields)
-        groups = -(-max(map(len, by_field)) // _GROUP)
-        padded = np.zeros((groups * _GROUP, n_fields, 5), dtype=np.int32)
-        for i, terms in enumerate(by_field):
-            padded[: len(terms), i] = np.reshape(terms, (-1, 5))
-        self._table, self._fold = padded.transpose(0, 2, 1).reshape(groups, _GROUP, 5, n_fields), fold
+def derivative_table(monomials: Sequence[Sequence[int]], n_fields: int) -> Integers:
+    """The same terms as an array of shape (groups, terms of a group, 5, fields).
 
-    def __call__(self, weights: Array, x: Array) -> Array:
-        """The first index is the monomial in `weights`, and the field in `x` and the result. The others broadcast."""
-        column = (-1,) + (1,) * (x.ndim - 1)
+    The five numbers are the power, the monomial and the three remaining fields. Unused places have the power zero.
+    """
+    by_field = derivative_terms(monomials, n_fields)
+    n_groups = ceil(max(len(terms) for terms in by_field) / _GROUP)
+    table = np.zeros((n_groups * _GROUP, 5, n_fields), dtype=np.int32)
+    for field, terms in enumerate(by_field):
+        for place, term in enumerate(terms):
+            table[place, :, field] = (term.power, term.monomial, *term.remaining)
+    return table.reshape(n_groups, _GROUP, 5, n_fields)
 
-        def with_group(so_far: Array, group: Array) -> Array:
-            terms = (p.reshape(column) * weights[m] * x[a] * x[b] * x[c] for p, m, a, b, c in group)
-            return so_far + reduce(add, terms)
 
-        return self._fold(with_group, self._table, x.__array_namespace__().zeros_like(x))
+def gradient(table: Integers, coefficients: Array, phi: Array) -> Array:
+    """∇V in JAX, with the shape of `phi`.
+
+    The first index is the monomial in `coefficients`, and the field in `phi`. The other indices broadcast.
+    """
+    along_fields = (-1,) + (1,) * (phi.ndim - 1)
+
+    def add_group(total: Array, group: Array) -> tuple[Array, None]:
+        terms = [
+            power.reshape(along_fields) * coefficients[monomial] * phi[a] * phi[b] * phi[c]
+            for power, monomial, a, b, c in group
+        ]
+        return total + reduce(add, terms), None
+
+    total, _ = jax.lax.scan(add_group, jnp.zeros_like(phi), jnp.asarray(table))
+    return total

@@ -1,11 +1,14 @@
-"""The semidefinite program: the largest t for which V − t|φ|⁴ = zᵀGz with G positive semidefinite.
+"""The semidefinite program: the largest t for which V − t|φ|⁴ = zᵀGz, with the Gram matrix G positive semidefinite.
 
 z holds the monomials of degree two. With those of degree three, the left side is multiplied by |φ|²: a larger
 program, which proves more.
+
+Clarabel minimises c·x subject to Ax + s = b, with s in a product of cones. Here x is t, then the lower triangle of
+each block of G. The first rows of A compare the two sides' coefficients, and the others copy each block into its cone.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import clarabel
 import numpy as np
@@ -14,90 +17,139 @@ from scipy.linalg import block_diag, qr
 
 from hepmargin.bfb.arrays import Floats, Integers
 from hepmargin.bfb.potentials.quartic import Quartic
-from hepmargin.bfb.proofs.monomials import monomials
+from hepmargin.bfb.proofs.monomials import Expansion, expansion, monomials
+
+_ROUNDING = 1e-11  # a smaller entry of an equation is zero
+_RANK_TOLERANCE = 1e-7
+_REGULARISATION = 1e-6  # Clarabel's default fails on dense equations at the first step
+
+
+class Solution(NamedTuple):
+    """As far as the solver got. Whether it proves anything is for the checker to say."""
+
+    t: float
+    factors: Floats  # a zero, then for each block of G the entries of a matrix F with block = F Fᵀ
+
+
+class _Triangle(NamedTuple):
+    """The order and scaling in which Clarabel lists the entries of a symmetric matrix."""
+
+    size: int
+    rows: Integers
+    columns: Integers
+    scales: Floats
+
+    @staticmethod
+    def of_size(size: int) -> "_Triangle":
+        rows, columns = np.tril_indices(size)
+        return _Triangle(size, rows, columns, np.where(rows == columns, 1.0, np.sqrt(2)))
 
 
 class Program:
-    """G is made of the given blocks, as (copies, monomials, size). Only the right-hand side depends on the point.
+    """G is made of the given blocks, each of shape (copies, monomials, size). Only b depends on the point.
 
-    A solution is a flat vector of `factors`: `basis @ factors[layout]` has the squares' coefficients as columns.
+    For a solution, the columns of `basis @ factors[layout]` are the coefficients of the polynomials that are squared.
     """
 
     def __init__(self, quartic: Quartic, degree: int, blocks: Sequence[Floats]) -> None:
-        self._sizes = [block.shape[2] for block in blocks]
-        weights = np.sqrt(monomials(quartic.n_fields, degree).orderings())
-        self.basis = weights[:, None] * np.hstack([copy for block in blocks for copy in block])
-        starts = 1 + np.cumsum([0] + [size**2 for size in self._sizes])  # factors[0] is zero
-        places = [
-            np.arange(*span).reshape(size, size) for span, size in zip(pairwise(starts), self._sizes, strict=True)
-        ]
-        self.layout: Integers = block_diag(*(p for p, block in zip(places, blocks, strict=True) for _ in block))
+        norms = np.sqrt(monomials(quartic.n_fields, degree).orderings())
+        self.basis = norms[:, None] * np.hstack([copy for block in blocks for copy in block])
+        self.layout = _layout(blocks)
+        self._triangles = [_Triangle.of_size(block.shape[2]) for block in blocks]
 
-        expansion, wanted = _expansion(quartic, degree)
-        unknowns = count_unknowns(blocks)
-        columns = [expansion @ np.diag(weights**2).ravel()]
-        columns += [expansion @ gram.ravel() for block in blocks for gram in _grams(weights[:, None] * block)]
-        equations = np.column_stack(columns)
-        equations[np.abs(equations) < 1e-11] = 0.0
-        rows = _independent_rows(equations)
-        self._wanted = wanted[rows]
-        self._matrix = sparse.vstack([equations[rows], -sparse.eye(unknowns, unknowns + 1, k=1)], format="csc")
-        self._cones = [clarabel.ZeroConeT(len(rows)), *map(clarabel.PSDTriangleConeT, self._sizes)]
-        self._triangles = [_triangle(size) for size in self._sizes]
+        places = expansion(quartic.n_fields, degree, quartic.monomials)
+        equations = _equations(places, norms, blocks)
+        needed = _independent_rows(equations)
+        self._right_sides = _right_sides(places, quartic)[needed]
 
-    def solve(self, point: Floats) -> tuple[float, Floats]:
-        """t and the factors, as far as the solver got. Whether they prove anything is for the checker to say."""
-        n, settings = self._matrix.shape[1], clarabel.DefaultSettings()
-        settings.verbose, settings.max_threads = False, 1
-        settings.static_regularization_constant = 1e-6  # the default fails on dense equations at the first step
-        right = np.concatenate([self._wanted @ point, np.zeros(n - 1)])
-        solver = clarabel.DefaultSolver(
-            sparse.csc_array((n, n)), -np.eye(1, n)[0], self._matrix, right, self._cones, settings
-        )
+        n_unknowns = count_unknowns(blocks)
+        copy_into_cones = -sparse.eye(n_unknowns, n_unknowns + 1, k=1)
+        self._constraints = sparse.vstack([equations[needed], copy_into_cones], format="csc")
+        self._cones = [clarabel.ZeroConeT(len(needed))]
+        self._cones += [clarabel.PSDTriangleConeT(triangle.size) for triangle in self._triangles]
+
+    def solve(self, point: Floats) -> Solution:
+        x = self._run_solver(point)
+        factors: list[Floats] = [np.zeros(1)]
+        start = 1
+        for triangle in self._triangles:
+            stop = start + len(triangle.scales)
+            factors.append(_factor(triangle, x[start:stop]).ravel())
+            start = stop
+        return Solution(float(x[0]), np.concatenate(factors))
+
+    def _run_solver(self, point: Floats) -> Floats:
+        settings = clarabel.DefaultSettings()
+        settings.verbose = False
+        settings.max_threads = 1
+        settings.static_regularization_constant = _REGULARISATION
+
+        size = self._constraints.shape[1]
+        quadratic_cost = sparse.csc_array((size, size))
+        linear_cost = np.zeros(size)
+        linear_cost[0] = -1.0  # maximise t
+        b = np.concatenate([self._right_sides @ point, np.zeros(size - 1)])
+        solver = clarabel.DefaultSolver(quadratic_cost, linear_cost, self._constraints, b, self._cones, settings)
         try:
-            x = np.nan_to_num(solver.solve().x, posinf=0.0, neginf=0.0)
+            return np.nan_to_num(solver.solve().x, posinf=0.0, neginf=0.0)
         except BaseException as error:  # where LAPACK fails, Clarabel panics, with a class that cannot be imported
             if type(error).__name__ != "PanicException":
                 raise
-            x = np.zeros(n)
-        factors, start = [np.zeros(1)], 1
-        for size, (i, j, scale) in zip(self._sizes, self._triangles, strict=True):
-            block = np.zeros((size, size))
-            block[i, j] = x[start : start + len(i)] / scale
-            values, vectors = np.linalg.eigh(block)
-            factors.append((vectors * np.sqrt(np.maximum(values, 0.0))).ravel())
-            start += len(i)
-        return float(x[0]), np.concatenate(factors)
+            return np.zeros(size)
 
 
 def count_unknowns(blocks: Sequence[Floats]) -> int:
-    return sum(block.shape[2] * (block.shape[2] + 1) // 2 for block in blocks)
+    sizes = [block.shape[2] for block in blocks]
+    return sum(size * (size + 1) // 2 for size in sizes)
 
 
-def _triangle(size: int) -> tuple[Integers, Integers, Floats]:
-    """The order and scaling in which Clarabel lists the entries of a symmetric matrix."""
-    i, j = np.tril_indices(size)
-    return i, j, np.where(i == j, 1.0, np.sqrt(2))
+def _layout(blocks: Sequence[Floats]) -> Integers:
+    """A block-diagonal matrix of indices into the factors. The copies of a block share theirs, and index 0 is zero."""
+    diagonal = []
+    start = 1
+    for block in blocks:
+        copies, _, size = block.shape
+        indices = start + np.arange(size**2).reshape(size, size)
+        diagonal += [indices] * copies
+        start += size**2
+    return block_diag(*diagonal)
 
 
-def _grams(copies: Floats) -> Iterator[Floats]:
-    """The part of G that each unknown of a block stands for. Only its symmetric part matters."""
-    for i, j, scale in zip(*_triangle(copies.shape[2]), strict=True):
-        yield scale * copies[:, :, i].T @ copies[:, :, j]
+def _equations(places: Expansion, norms: Floats, blocks: Sequence[Floats]) -> Floats:
+    """For each monomial of twice the degree, a row with what t and each unknown of G add to its coefficient."""
+    rows = places.gram_places.ravel()
+    to_coefficients = sparse.csr_array((np.ones(len(rows)), (rows, np.arange(len(rows)))))
+    columns = [to_coefficients @ np.diag(norms**2).ravel()]  # t multiplies a power of |φ|²
+    for block in blocks:
+        copies = norms[:, None] * block
+        triangle = _Triangle.of_size(block.shape[2])
+        for i, j, scale in zip(triangle.rows, triangle.columns, triangle.scales, strict=True):
+            gram = scale * copies[:, :, i].T @ copies[:, :, j]  # only its symmetric part matters
+            columns.append(to_coefficients @ gram.ravel())
+    equations = np.column_stack(columns)
+    equations[np.abs(equations) < _ROUNDING] = 0.0
+    return equations
 
 
-def _expansion(quartic: Quartic, degree: int) -> tuple[sparse.csr_array, Floats]:
-    """The maps from a Gram matrix, and from the couplings, to the coefficients of the monomials of twice the degree."""
-    z, multiplier, doubled = (monomials(quartic.n_fields, d) for d in (degree, degree - 2, 2 * degree))
-    wanted = np.zeros((len(doubled), len(quartic.coefficients)))
-    for places in doubled.products(np.tile(multiplier.indices, 2), quartic.monomials):
-        wanted[places] += quartic.coefficients.T
-    places = doubled.products(z.indices, z.indices).ravel()
-    return sparse.csr_array((np.ones(len(places)), (places, np.arange(len(places))))), wanted
+def _right_sides(places: Expansion, quartic: Quartic) -> Floats:
+    """For each monomial of twice the degree, a row with what each coupling adds to its coefficient."""
+    right_sides = np.zeros((places.size, quartic.n_couplings))
+    for rows in places.quartic_places:
+        right_sides[rows] += quartic.coefficients.T
+    return right_sides
 
 
 def _independent_rows(equations: Floats) -> Integers:
-    """Symmetry makes most monomials' equations follow from the others."""
-    used = np.flatnonzero(equations.any(axis=1))
-    triangle, order = qr(equations[used].T, mode="r", pivoting=True)
-    return used[np.sort(order[: np.count_nonzero(np.abs(triangle.diagonal()) > 1e-7)])]
+    """Symmetry makes most monomials' equations follow from the others. A pivoted QR decomposition finds the rest."""
+    nonzero = np.flatnonzero(equations.any(axis=1))
+    triangle, order = qr(equations[nonzero].T, mode="r", pivoting=True)
+    rank = np.count_nonzero(np.abs(triangle.diagonal()) > _RANK_TOLERANCE)
+    return nonzero[np.sort(order[:rank])]
+
+
+def _factor(triangle: _Triangle, entries: Floats) -> Floats:
+    """F with F Fᵀ equal to the symmetric matrix, once any negative eigenvalues are set to zero."""
+    lower = np.zeros((triangle.size, triangle.size))
+    lower[triangle.rows, triangle.columns] = entries / triangle.scales
+    values, vectors = np.linalg.eigh(lower)
+    return vectors * np.sqrt(np.maximum(values, 0.0))

@@ -11,77 +11,89 @@ import jax
 from hepmargin.bfb.archive import Archive, read_archive, write_archive
 from hepmargin.bfb.arrays import Booleans, Floats
 from hepmargin.bfb.classifiers.learning.fitting import Fit
-from hepmargin.bfb.classifiers.learning.start import Start
+from hepmargin.bfb.classifiers.learning.initial_data import InitialData
 from hepmargin.errors import ModelFileError
 from hepmargin.runtime.files import PathName, make_folder
 
-_LIMITS = ("max_seconds", "target_f1", "min_f1_change")  # these may change between the parts of a run
+type History = list[dict[str, Any]]  # one entry for each round
+
+_MAY_CHANGE = ("max_seconds", "target_f1", "min_f1_change")  # between the parts of a run
 
 
 @dataclass(frozen=True)
 class State:
+    """All that one round hands to the next. A checkpoint stores these under their names."""
+
     fit: Fit
-    rows: Floats
+    rows: Floats  # of training data
     walkers: Floats
-    step_angle: float
-    validation_answers: Booleans  # the network's, after the last round
-    history: list[dict[str, Any]]
+    step_angle: float  # of the walkers
+    validation_answers: Booleans  # the network's labels for the validation points
+    history: History
 
 
 class Checkpoint:
-    """A folder with start.xml, written once, and round.xml, replaced after each round."""
+    """A folder with start.xml, written once, and round.xml, replaced after each round.
+
+    Both hold a digest of each setting, so that no run goes on from another's state.
+    """
 
     def __init__(self, folder: PathName, settings: dict[str, Any]) -> None:
         make_folder(folder)
-        self._start, self._round = Path(folder) / "start.xml", Path(folder) / "round.xml"
-        self._settings = {
-            name: hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
-            for name, value in settings.items()
-            if name not in _LIMITS
-        }
+        self._folder = Path(folder)
+        self._start_file = self._folder / "start.xml"
+        self._round_file = self._folder / "round.xml"
+        self._digests = {name: _digest(value) for name, value in settings.items() if name not in _MAY_CHANGE}
 
-    def save_start(self, start: Start) -> None:
-        self._round.unlink(missing_ok=True)
-        write_archive(self._start, "checkpoint", {"settings": self._settings, **vars(start)})
+    def save_initial_data(self, initial: InitialData) -> None:
+        self._round_file.unlink(missing_ok=True)
+        write_archive(self._start_file, "checkpoint", {"settings": self._digests, **vars(initial)})
 
-    def load_start(self) -> Start | None:
-        if not self._start.exists():
+    def load_initial_data(self) -> InitialData | None:
+        if not self._start_file.exists():
             return None
-        with read_archive(self._start, "checkpoint") as archive:
+        with read_archive(self._start_file, "checkpoint") as archive:
             self._require_same_run(archive)
-            return Start(
-                archive.array("rows", None, None),
-                archive.array("walkers", None, None),
-                archive.data("angle"),
-                archive.text("validation_sample"),
-                archive.array("validation_points", None, None),
-                archive.array("validation_labels", None),
+            return InitialData(
+                rows=archive.array("rows", None, None),
+                walkers=archive.array("walkers", None, None),
+                angle=archive.data("angle"),
+                validation_sample=archive.text("validation_sample"),
+                validation_points=archive.array("validation_points", None, None),
+                validation_labels=archive.array("validation_labels", None),
             )
 
     def save_state(self, state: State) -> None:
-        leaves = {f"fit{k}": leaf for k, leaf in enumerate(jax.tree.leaves(state.fit))}
-        rest = {name: value for name, value in vars(state).items() if name != "fit"}
-        write_archive(self._round, "checkpoint", {"settings": self._settings, **leaves, **rest})
+        fit = {f"fit{index}": array for index, array in enumerate(jax.tree.leaves(state.fit))}
+        others = {name: value for name, value in vars(state).items() if name != "fit"}
+        write_archive(self._round_file, "checkpoint", {"settings": self._digests, **fit, **others})
 
-    def load_state(self, like: Fit) -> State | None:
-        if not self._round.exists():
+    def load_state(self, template: Fit) -> State | None:
+        """The stored fit must have the structure and shapes of `template`."""
+        if not self._round_file.exists():
             return None
-        leaves, structure = jax.tree.flatten(like)
-        with read_archive(self._round, "checkpoint") as archive:
+        leaves, structure = jax.tree.flatten(template)
+        with read_archive(self._round_file, "checkpoint") as archive:
             self._require_same_run(archive)
+            arrays = [archive.array(f"fit{index}", *leaf.shape) for index, leaf in enumerate(leaves)]
             return State(
-                jax.tree.unflatten(structure, [archive.array(f"fit{k}", *leaf.shape) for k, leaf in enumerate(leaves)]),
-                archive.array("rows", None, None),
-                archive.array("walkers", None, None),
-                archive.data("step_angle"),
-                archive.array("validation_answers", None),
-                archive.data("history"),
+                fit=jax.tree.unflatten(structure, arrays),
+                rows=archive.array("rows", None, None),
+                walkers=archive.array("walkers", None, None),
+                step_angle=archive.data("step_angle"),
+                validation_answers=archive.array("validation_answers", None),
+                history=archive.data("history"),
             )
 
     def _require_same_run(self, archive: Archive) -> None:
         stored = dict(archive.data("settings"))
-        if changed := [name for name, value in self._settings.items() if stored.get(name, value) != value]:
+        changed = [name for name, digest in self._digests.items() if name in stored and stored[name] != digest]
+        if changed:
             raise ModelFileError(
-                f"The checkpoint in {self._start.parent} is from a run with another {', '.join(changed)}. "
+                f"The checkpoint in {self._folder} is from a run with another {', '.join(changed)}. "
                 "Use the same settings, or another folder."
             )
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]

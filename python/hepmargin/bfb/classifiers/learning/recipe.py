@@ -1,7 +1,7 @@
 """Every choice that training makes, and three sets of them."""
 
 import difflib
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hepmargin.bfb.arguments import require_one_of, require_positive, require_whole
@@ -14,6 +14,7 @@ from hepmargin.errors import InputError
 class Recipe:
     """The defaults are the recipe "margins". docs/bfb-training.md explains each option."""
 
+    # The network
     network: str = "fields"
     layers: int = 5
     width: int = 96
@@ -22,6 +23,7 @@ class Recipe:
     members: int = 16
     prior_length: float = 0.1
 
+    # The training points
     survey_points: int = 200_000
     initial_points: int = 10_000
     pool: str = "walk"
@@ -29,6 +31,7 @@ class Recipe:
     query: Query = "bald"
     query_points: int = 30_000
 
+    # The fit in each round
     optimiser: str = "soap"
     learning_rate: float = 6e-3
     decay: bool = True
@@ -38,6 +41,7 @@ class Recipe:
     steps: int = 2500
     patience: int | None = None
 
+    # Validation, and when to stop
     rounds: int = 12
     max_seconds: float | None = None
     target_f1: float | None = None
@@ -51,12 +55,13 @@ class Recipe:
         require_one_of("optimiser", self.optimiser, ("soap", "adam"))
         if not callable(self.query):
             require_one_of("query", self.query, QUERIES)
-        for name, (least, most) in _WHOLE.items():
-            if name not in _OPTIONAL or getattr(self, name) is not None:
+        unset = {name for name in _OPTIONAL if getattr(self, name) is None}
+        for name, (least, most) in _WHOLE_NUMBER_RANGES.items():
+            if name not in unset:
                 require_whole(name, getattr(self, name), least, most)
-        for name, top in _POSITIVE.items():
-            if name not in _OPTIONAL or getattr(self, name) is not None:
-                require_positive(name, getattr(self, name), top)
+        for name, largest in _POSITIVE_NUMBER_LIMITS.items():
+            if name not in unset:
+                require_positive(name, getattr(self, name), largest)
         for name in ("decay", "from_scratch", "validate"):
             if getattr(self, name) not in (True, False):
                 raise InputError(f"{name} is {getattr(self, name)!r}, but it must be True or False.")
@@ -68,23 +73,28 @@ class Recipe:
             raise InputError("target_f1 needs validate=True. Without labels, stop by min_f1_change.")
 
     def changed(self, options: dict[str, Any]) -> "Recipe":
-        names = [field.name for field in fields(self)]
-        for name in options.keys() - set(names):
-            close = difflib.get_close_matches(name, names, n=1)
-            raise InputError(
-                f"There is no option {name}. " + (f"Is it {close[0]}?" if close else f"Use {', '.join(names)}.")
-            )
+        """A copy with these options replaced."""
+        known = list(vars(self))
+        for name in options:
+            if name not in known:
+                similar = difflib.get_close_matches(name, known, n=1)
+                hint = f"Is it {similar[0]}?" if similar else f"Use {', '.join(known)}."
+                raise InputError(f"There is no option {name}. {hint}")
         return replace(self, **options)
 
-    def record(self) -> dict[str, Any]:
+    def as_dict(self) -> dict[str, Any]:
         """The options as plain values, for a file."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        plain = {name: value.item() if hasattr(value, "item") else value for name, value in values.items()}
-        return plain | {"query": "user" if callable(self.query) else self.query}
+        options = {}
+        for name, value in vars(self).items():
+            is_numpy_scalar = hasattr(value, "item")
+            options[name] = value.item() if is_numpy_scalar else value
+        if callable(self.query):
+            options["query"] = "user"
+        return options
 
 
 _OPTIONAL = ("weight_decay", "heads", "batch_size", "patience", "max_seconds", "target_f1", "min_f1_change")
-_WHOLE = {
+_WHOLE_NUMBER_RANGES = {
     "layers": (1, 32),
     "width": (2, 2048),
     "heads": (1, 256),
@@ -100,7 +110,7 @@ _WHOLE = {
     "rounds": (1, 10**4),
     "validation_points": (10, 10**7),
 }
-_POSITIVE = {
+_POSITIVE_NUMBER_LIMITS = {
     "weight_decay": 1.0,
     "prior_length": 100.0,
     "learning_rate": 1.0,

@@ -1,4 +1,8 @@
-"""SOAP: Adam in the eigenbasis of each weight matrix's gradient covariance."""
+"""The optimiser SOAP: Adam in the eigenbasis of each weight matrix's gradient covariance.
+
+For a matrix with the gradient G, it keeps running sums of G Gᵀ and Gᵀ G. With their eigenvectors L and R, Adam acts on
+Lᵀ G R, and its step is rotated back.
+"""
 
 from math import prod
 from typing import Any, NamedTuple
@@ -8,49 +12,85 @@ import jax.numpy as jnp
 import optax
 from jax import Array
 
-_MOMENTUM, _SQUARES, _COVARIANCE = 0.95, 0.99, 0.98
-_REFRESH = 50
+# The share of each running average that one step keeps
+_MEAN_DECAY = 0.95
+_SQUARES_DECAY = 0.99
+_COVARIANCE_DECAY = 0.98
+
+_STEPS_PER_BASIS = 50
+_EARLY_BASIS_STEP = 10  # the first basis comes from a single gradient, so it is renewed sooner
+_MAX_DIRECTION = 3  # just after a change of basis, the mean squares can be far too small
 
 
-class _Matrix(NamedTuple):
+class _Moments(NamedTuple):
+    """The running averages for one array of weights, seen as a matrix. A vector is a matrix with one column."""
+
     mean: Array
     squares: Array  # in the eigenbasis
-    covariances: tuple[Array, Array]  # of rows and of columns
+    covariances: tuple[Array, Array]  # of rows and of columns. For a vector, these and the bases are empty
     bases: tuple[Array, Array]
+
+
+class _State(NamedTuple):
+    step: Array
+    moments: dict[str, _Moments]
 
 
 def scale_by_soap() -> optax.GradientTransformation:
     """For a dict of weights. Matrices are preconditioned, and vectors get plain Adam."""
-
-    def init(weights: Any) -> Any:
-        def start(value: Array) -> _Matrix:
-            zeros = jnp.zeros_like(value).reshape(len(value), prod(value.shape[1:]))
-            rows, columns = (jnp.eye(n if zeros.shape[1] > 1 else 0, dtype=zeros.dtype) for n in zeros.shape)
-            return _Matrix(zeros, zeros, (0 * rows, 0 * columns), (rows, columns))
-
-        return jnp.zeros((), "int32"), {name: start(value) for name, value in weights.items()}
-
-    def update(gradients: Any, state: Any, _: Any = None) -> Any:
-        count, matrices = state
-        moved = {name: _step(gradients[name].reshape(m.mean.shape), m, count) for name, m in matrices.items()}
-        directions = {name: direction.reshape(gradients[name].shape) for name, (direction, _) in moved.items()}
-        return directions, (count + 1, {name: matrix for name, (_, matrix) in moved.items()})
-
-    return optax.GradientTransformation(init, update)
+    return optax.GradientTransformation(_init, _update)
 
 
-def _step(g: Array, matrix: _Matrix, count: Array) -> tuple[Array, _Matrix]:
-    mean = _MOMENTUM * matrix.mean + (1 - _MOMENTUM) * g
-    covariances, bases = matrix.covariances, matrix.bases
-    turned, turned_mean = g, mean
-    if g.shape[1] > 1:
-        covariances = (_COVARIANCE * covariances[0] + g @ g.T, _COVARIANCE * covariances[1] + g.T @ g)
-        due = (count % _REFRESH == 0) | (count == 10)
-        bases = jax.lax.cond(due, lambda: tuple(jnp.linalg.eigh(c)[1] for c in covariances), lambda: bases)
-        turned, turned_mean = (bases[0].T @ value @ bases[1] for value in (g, mean))
-    squares = _SQUARES * matrix.squares + (1 - _SQUARES) * turned**2
-    direction = turned_mean / (jnp.sqrt(squares / (1 - _SQUARES ** (count + 1.0))) + 1e-12)
-    direction = jnp.clip(direction, -3, 3)  # just after a change of basis, `squares` can be far too small
-    if g.shape[1] > 1:
-        direction = bases[0] @ direction @ bases[1].T
-    return direction, _Matrix(mean, squares, covariances, bases)
+def _init(weights: Any) -> _State:
+    return _State(jnp.zeros((), "int32"), {name: _zero_moments(values) for name, values in weights.items()})
+
+
+def _zero_moments(weights: Array) -> _Moments:
+    zeros = jnp.zeros_like(weights).reshape(len(weights), prod(weights.shape[1:]))
+    n_rows, n_columns = zeros.shape if _is_matrix(zeros) else (0, 0)
+    left = jnp.eye(n_rows, dtype=zeros.dtype)
+    right = jnp.eye(n_columns, dtype=zeros.dtype)
+    return _Moments(zeros, zeros, (jnp.zeros_like(left), jnp.zeros_like(right)), (left, right))
+
+
+def _update(gradients: Any, state: Any, params: Any = None) -> tuple[dict[str, Array], _State]:
+    directions = {}
+    moments = {}
+    for name, before in state.moments.items():
+        gradient = gradients[name].reshape(before.mean.shape)
+        update_one = _update_matrix if _is_matrix(gradient) else _update_vector
+        direction, moments[name] = update_one(gradient, before, state.step)
+        directions[name] = direction.reshape(gradients[name].shape)
+    return directions, _State(state.step + 1, moments)
+
+
+def _is_matrix(array: Array) -> bool:
+    return array.shape[1] > 1
+
+
+def _update_vector(gradient: Array, moments: _Moments, step: Array) -> tuple[Array, _Moments]:
+    mean = _MEAN_DECAY * moments.mean + (1 - _MEAN_DECAY) * gradient
+    direction, squares = _adam(gradient, mean, moments.squares, step)
+    return direction, moments._replace(mean=mean, squares=squares)
+
+
+def _update_matrix(gradient: Array, moments: _Moments, step: Array) -> tuple[Array, _Moments]:
+    mean = _MEAN_DECAY * moments.mean + (1 - _MEAN_DECAY) * gradient
+    of_rows = _COVARIANCE_DECAY * moments.covariances[0] + gradient @ gradient.T
+    of_columns = _COVARIANCE_DECAY * moments.covariances[1] + gradient.T @ gradient
+
+    def new_bases() -> tuple[Array, Array]:
+        return jnp.linalg.eigh(of_rows).eigenvectors, jnp.linalg.eigh(of_columns).eigenvectors
+
+    due = (step % _STEPS_PER_BASIS == 0) | (step == _EARLY_BASIS_STEP)
+    left, right = jax.lax.cond(due, new_bases, lambda: moments.bases)
+    direction, squares = _adam(left.T @ gradient @ right, left.T @ mean @ right, moments.squares, step)
+    return left @ direction @ right.T, _Moments(mean, squares, (of_rows, of_columns), (left, right))
+
+
+def _adam(gradient: Array, mean: Array, squares: Array, step: Array) -> tuple[Array, Array]:
+    """The direction of the step, and the new mean squares."""
+    squares = _SQUARES_DECAY * squares + (1 - _SQUARES_DECAY) * gradient**2
+    unbiased_squares = squares / (1 - _SQUARES_DECAY ** (step + 1.0))
+    direction = mean / (jnp.sqrt(unbiased_squares) + 1e-12)
+    return jnp.clip(direction, -_MAX_DIRECTION, _MAX_DIRECTION), squares

@@ -1,7 +1,7 @@
 """Turns SymPy expressions into exact polynomials, and back."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
 from operator import mul
@@ -9,10 +9,13 @@ from typing import Any
 
 import sympy
 
-from hepmargin.bfb.potentials.language.algebra import Polynomial
+from hepmargin.bfb.potentials.language.polar import to_cartesian
+from hepmargin.bfb.potentials.language.polynomial import Polynomial, Summand
 from hepmargin.errors import InputError, PotentialWarning
 
-_PHASE_FUNCTIONS = (sympy.exp, sympy.cos, sympy.sin)
+_QUOTED_CHARACTERS = 200  # of a term, in a message
+_DIGITS = 60  # of a number such as π
+_MAX_DENOMINATOR = 10_000  # of a fraction that a float may stand for
 
 
 def symbol_names(items: Any, what: str) -> list[str]:
@@ -27,147 +30,122 @@ def symbol_names(items: Any, what: str) -> list[str]:
         raise InputError(f"The {what} must be a list of SymPy symbols, not {items!r}.")
     names: list[str] = []
     for item in items:
-        if isinstance(item, str | sympy.Symbol):
-            names.append(getattr(item, "name", item))
+        if isinstance(item, str):
+            names.append(item)
+        elif isinstance(item, sympy.Symbol):
+            names.append(item.name)
         elif isinstance(item, sympy.Expr | sympy.MatrixBase):
-            for entry in item if item.is_Matrix else [item]:
-                parts = sorted(entry.free_symbols, key=lambda s: (s.name.startswith("im_"), s.name))
-                names += [part.name for part in parts if part.name not in names]
+            entries = item if item.is_Matrix else [item]
+            for entry in entries:
+                names += [name for name in _real_parts_first(entry) if name not in names]
         else:
             names += symbol_names(item, what)
     return names
 
 
-def summands(expression: Any, fields: Sequence[str]) -> tuple[list[tuple[str, Polynomial]], list[str]]:
-    """Each term with its text, and the Cartesian fields that they are written in.
-
-    A field inside exp, cos or sin is the phase θ of a modulus r. The two are replaced by re_r and im_r.
-    """
+def summands(expression: Any, fields: Sequence[str]) -> tuple[list[Summand], list[str]]:
+    """The terms of a potential, and the Cartesian fields that they are written in."""
     if getattr(expression, "shape", None) == (1, 1):
         expression = expression[0, 0]
     if not isinstance(expression, sympy.Expr) or expression.is_Matrix:
         raise InputError(f"A potential must be a scalar SymPy expression, not a {type(expression).__name__}.")
     _require_real_symbols(expression, fields)
-    inside = {s.name for call in expression.atoms(*_PHASE_FUNCTIONS) for s in call.free_symbols}
-    phases = [name for name in fields if name in inside]
-    if phases:
-        expression, fields = _cartesian(expression, fields, phases)
-    result = []
-    for term in sympy.Add.make_args(expression):
-        text = str(term)
-        text = text if len(text) <= 200 else f"{text[:200]}…"
-        try:
-            result.append((text, polynomial(term)))
-        except InputError as error:
-            raise InputError(f"The term {text} cannot be used. {error}") from None
-    return result, list(fields)
+    expression, cartesian_fields = to_cartesian(expression, fields)
+    return [_summand(term) for term in sympy.Add.make_args(expression)], cartesian_fields
 
 
-def polynomial(expression: Any) -> Polynomial:
+def as_expression(value: Polynomial) -> Any:
+    terms = []
+    for factors, coefficient in value.terms.items():
+        symbols = [sympy.Symbol(name, real=True) for name in factors.symbols]
+        terms.append(sympy.Mul(coefficient, sympy.sqrt(factors.radicand), *symbols))
+    return sympy.Add(*terms)
+
+
+def _real_parts_first(expression: Any) -> list[str]:
+    names = [symbol.name for symbol in expression.free_symbols]
+    return sorted(names, key=lambda name: (name.startswith("im_"), name))
+
+
+def _summand(term: Any) -> Summand:
+    text = str(term)
+    if len(text) > _QUOTED_CHARACTERS:
+        text = text[:_QUOTED_CHARACTERS] + "…"
+    try:
+        return Summand(text, _as_polynomial(term))
+    except InputError as error:
+        raise InputError(f"The term {text} cannot be used. {error}") from None
+
+
+def _as_polynomial(expression: Any) -> Polynomial:
     """`expression` expanded, with every symbol taken as real."""
-    parts = expression.args
+    arguments = expression.args
     if expression.is_Symbol:
         return Polynomial.symbol(expression.name)
     if expression.is_Rational or (expression.is_Float and expression.is_finite):
-        return Polynomial.number(_rational(expression))
+        return Polynomial.number(_as_fraction(expression))
     if expression is sympy.I:
         return Polynomial.root(-1)
     if expression.is_Add:
-        return Polynomial.sum(polynomial(part) for part in parts)
+        return Polynomial.sum(_as_polynomial(argument) for argument in arguments)
     if expression.is_Mul:
-        return reduce(mul, (polynomial(part) for part in parts))
+        return reduce(mul, (_as_polynomial(argument) for argument in arguments))
     if isinstance(expression, sympy.conjugate | sympy.adjoint):
-        return polynomial(parts[0]).conjugate()
-    if isinstance(expression, sympy.re | sympy.im):
-        inner = polynomial(parts[0])
-        return inner.real() if isinstance(expression, sympy.re) else inner.imaginary()
+        return _as_polynomial(arguments[0]).conjugate()
+    if isinstance(expression, sympy.re):
+        return _as_polynomial(arguments[0]).real()
+    if isinstance(expression, sympy.im):
+        return _as_polynomial(arguments[0]).imaginary()
     if expression.is_Pow:
-        base, exponent = parts[0], sympy.nsimplify(parts[1]) if parts[1].is_Float else parts[1]
-        if base.is_Rational and exponent == sympy.S.Half:
-            return Polynomial.root(_rational(base))
-        if isinstance(base, sympy.Abs) and exponent.is_Integer and exponent > 0 and exponent.is_even:
-            inner = polynomial(base.args[0])
-            return (inner * inner.conjugate()) ** (int(exponent) // 2)
-        if exponent.is_Integer and exponent >= 0:
-            return polynomial(base) ** int(exponent)
+        power = _exact_power(*arguments)
+        if power is not None:
+            return power
     if expression.is_number and expression.is_finite:
-        real, imaginary = (Fraction(str(part.evalf(60))) for part in expression.as_real_imag())
+        real, imaginary = (Fraction(str(part.evalf(_DIGITS))) for part in expression.as_real_imag())
         return Polynomial.number(real, rounded=True) + Polynomial.number(imaginary) * Polynomial.root(-1)
     raise InputError(f"{expression} is not a polynomial in the fields and couplings.")
 
 
-def as_expression(value: Polynomial) -> Any:
-    terms = (
-        sympy.Mul(number, sympy.sqrt(radicand), *(sympy.Symbol(name, real=True) for name in names))
-        for (names, radicand), number in value.terms.items()
-    )
-    return sympy.Add(*terms)
+def _exact_power(base: Any, exponent: Any) -> Polynomial | None:
+    """The root of a rational, an even power of a modulus, or a whole power. Any other power gives None."""
+    if exponent.is_Float:
+        exponent = sympy.nsimplify(exponent)
+    if base.is_Rational and exponent == sympy.S.Half:
+        return Polynomial.root(_as_fraction(base))
+    if not exponent.is_Integer or exponent < 0:
+        return None
+    if isinstance(base, sympy.Abs) and exponent > 0 and exponent.is_even:
+        inside = _as_polynomial(base.args[0])
+        return (inside * inside.conjugate()) ** (int(exponent) // 2)
+    return _as_polynomial(base) ** int(exponent)
+
+
+def _as_fraction(number: Any) -> Fraction:
+    """A float stands for the simple fraction that rounds to it, as 1/3 does, or else for its decimal digits."""
+    if number.is_Rational:
+        return Fraction(int(number.p), int(number.q))
+    value = float(number)
+    simple = Fraction(value).limit_denominator(_MAX_DENOMINATOR)
+    return simple if float(simple) == value else Fraction(repr(value))
 
 
 def _require_real_symbols(expression: Any, fields: Sequence[str]) -> None:
-    """Every symbol is taken as real. One that was meant as complex would lose its phase without a sign."""
+    """Every symbol is taken as real, so one that was meant as complex would silently lose its phase."""
     remedy = "Build a complex one from two real symbols, as bfb.fields.complex_singlet and complex_coupling do."
     symbols = sorted(expression.atoms(sympy.Symbol), key=str)
     for symbol in symbols:
         if symbol.is_complex and not symbol.is_real:
             raise InputError(f"The symbol {symbol} is complex, but each symbol must be real. {remedy}")
-    calls = expression.atoms(sympy.conjugate, sympy.adjoint, sympy.Abs, sympy.re, sympy.im)
-    conjugated = set().union(*(call.free_symbols for call in calls))
-    unclear = [s.name for s in symbols if s.name in fields and s in conjugated and not s.is_real]
-    if unclear and not expression.has(sympy.I):  # with an i, its author has built the complex fields
+    if expression.has(sympy.I):  # its author has built the complex fields from real ones
+        return
+    treated_as_complex: set[Any] = set()
+    for call in expression.atoms(sympy.conjugate, sympy.adjoint, sympy.Abs, sympy.re, sympy.im):
+        treated_as_complex.update(symbol for symbol in call.free_symbols if not symbol.is_real)
+    unclear = [symbol.name for symbol in symbols if symbol.name in fields and symbol in treated_as_complex]
+    if unclear:
         warnings.warn(
             f"The fields {', '.join(unclear)} are taken as real, although the potential treats them as complex. "
             f"Declare a real one with real=True. {remedy}",
             PotentialWarning,
             stacklevel=4,
         )
-
-
-def _rational(number: Any) -> Fraction:
-    """A float stands for the simple fraction that rounds to it, as 1/3 does, or else for its decimal digits."""
-    if number.is_Rational:
-        return Fraction(int(number.p), int(number.q))
-    simple = Fraction(float(number)).limit_denominator(10_000)
-    return simple if float(simple) == float(number) else Fraction(repr(float(number)))
-
-
-def _cartesian(expression: Any, fields: Sequence[str], phases: Sequence[str]) -> tuple[Any, list[str]]:
-    """Write each r^a exp(ibθ) as a polynomial in z = r exp(iθ) and its conjugate."""
-    real = {s.name: sympy.Symbol(s.name, real=True) for s in expression.free_symbols}
-    expression = expression.xreplace({s: real[s.name] for s in expression.free_symbols})
-    turns = {name: sympy.Dummy(name) for name in phases}
-    expanded = sympy.expand(expression.rewrite([sympy.cos, sympy.sin], sympy.exp))
-    expanded = expanded.subs({real[name]: -sympy.I * sympy.log(turn) for name, turn in turns.items()})
-    terms = sympy.Add.make_args(sympy.expand(expanded))
-    free = [name for name in fields if name in real and name not in phases]
-    moduli: dict[str, str] = {}
-    for phase in phases:
-        fitting = [name for name in free if all(_powers(term, real[name], turns[phase]) for term in terms)]
-        if not fitting:
-            raise InputError(
-                f"The phase {phase} has no modulus r for which the potential is a polynomial in r*exp(I*{phase}). "
-                "Write each complex component as its own modulus times its own phase."
-            )
-        moduli[phase] = min(fitting, key=lambda name: abs(fields.index(name) + 0.5 - fields.index(phase)))
-        free.remove(moduli[phase])
-    for phase, modulus in moduli.items():
-        terms = tuple(_replace_polar(term, real[modulus], turns[phase]) for term in terms)
-    return sympy.Add(*terms), _renamed(fields, moduli)
-
-
-def _powers(term: Any, modulus: Any, turn: Any) -> tuple[int, int] | None:
-    """The powers of z and its conjugate in a term, if it has whole ones."""
-    a, b = term.as_coeff_exponent(modulus)[1], term.as_coeff_exponent(turn)[1]
-    return (int(a + b) // 2, int(a - b) // 2) if b.is_Integer and a >= abs(b) and (a + b) % 2 == 0 else None
-
-
-def _replace_polar(term: Any, modulus: Any, turn: Any) -> Any:
-    x, y = sympy.symbols([f"re_{modulus}", f"im_{modulus}"], real=True)
-    plain, conjugated = _powers(term, modulus, turn) or (0, 0)
-    return term.xreplace({modulus: 1, turn: 1}) * (x + sympy.I * y) ** plain * (x - sympy.I * y) ** conjugated
-
-
-def _renamed(fields: Sequence[str], moduli: Mapping[str, str]) -> list[str]:
-    names = {phase: f"im_{modulus}" for phase, modulus in moduli.items()}
-    names |= {modulus: f"re_{modulus}" for modulus in moduli.values()}
-    return [names.get(name, name) for name in fields]

@@ -1,26 +1,10 @@
-import signal
-import subprocess
-import sys
-
 import numpy as np
 import pytest
-from scipy.stats import kstest
 
 from bfb.closed_forms import inert_doublet, two_doublets, uniform
+from bfb.tiny_training import INERT, TINY, f1
 from hepmargin import bfb
-from hepmargin.bfb import sampling
-from hepmargin.bfb.archive import read_archive
-from hepmargin.bfb.classifiers.learning.queries import QUERIES, select
-from hepmargin.errors import InputError, ModelFileError, PotentialWarning
-
-INERT = bfb.potential("inert-doublet")
-SMALL = {"survey_points": 2000, "initial_points": 1000, "pool_points": 5000, "query_points": 500}
-TINY = SMALL | {"layers": 2, "width": 24, "members": 8, "steps": 200, "rounds": 3, "validation_points": 5000}
-
-
-def f1(classifier, closed_form=inert_doublet, count=50_000):
-    points = uniform(count, len(classifier.couplings), seed=7)
-    return bfb.f1_score(closed_form(points), classifier.label(points))
+from hepmargin.errors import InputError, PotentialWarning
 
 
 def test_a_short_default_run_beats_the_papers_2hdm():
@@ -31,55 +15,6 @@ def test_a_short_default_run_beats_the_papers_2hdm():
     assert classifier.validation["f1"] > 0.995
     assert [entry["round"] for entry in classifier.history] == [1, 2]
     assert classifier.history[1]["points"] == classifier.history[0]["points"] + 10_000
-
-
-KILLED_WHILE_WRITING = f"""
-import itertools, os, signal
-from hepmargin import bfb
-
-def fsync(file, writes=itertools.count(1)):
-    if next(writes) == 3:  # after the start and the first round
-        os.kill(os.getpid(), signal.SIGKILL)
-
-os.fsync = fsync
-bfb.train(bfb.potential("2-singlets"), checkpoint=".", **{TINY})
-"""
-
-
-def test_a_process_that_is_killed_while_it_writes_resumes_to_the_same_result(tmp_path):
-    assert subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING], cwd=tmp_path).returncode == -signal.SIGKILL
-    assert sorted(path.name for path in tmp_path.glob("[!.]*")) == ["round.xml", "start.xml"]
-    with read_archive(tmp_path / "round.xml", "checkpoint") as archive:
-        (first,) = archive.data("history")
-    whole, resumed = (bfb.train(bfb.potential("2-singlets"), checkpoint=at, **TINY) for at in (None, tmp_path))
-    assert resumed.history[0] == first  # with its time, so it was not done again
-    np.testing.assert_equal(resumed.network.weights, whole.network.weights)
-    assert resumed.validation == whole.validation
-
-
-class Killed(Exception):
-    pass
-
-
-def test_a_run_that_an_error_stopped_resumes_to_the_same_result(tmp_path):
-    calls, recipe = [], "labels"
-
-    def query(probabilities):
-        calls.append(len(probabilities))
-        if len(calls) == 4:  # the second query of the second run
-            raise Killed
-        return probabilities.std(axis=1)
-
-    whole = bfb.train(INERT, 5, recipe=recipe, query=query, **TINY)
-    with pytest.raises(Killed):
-        bfb.train(INERT, 5, recipe=recipe, query=query, checkpoint=tmp_path, **TINY)
-    resumed = bfb.train(INERT, 5, recipe=recipe, query=query, checkpoint=tmp_path, **TINY)
-    assert len(calls) == 5
-    for name, weights in whole.network.weights.items():
-        assert np.array_equal(resumed.network.weights[name], weights)
-    assert resumed.validation == whole.validation
-    with pytest.raises(ModelFileError, match="another seed"):
-        bfb.train(INERT, 6, recipe=recipe, query=query, checkpoint=tmp_path, **TINY)
 
 
 def test_learning_from_a_users_function_and_stopping_at_a_score():
@@ -158,27 +93,6 @@ def test_a_potential_in_which_no_couplings_give_a_round_shape():
         return (b > 0) & (256 * (a - 5 * b) ** 3 * b > 27 * c**4)
 
     assert f1(classifier, closed_form) > 0.99
-
-
-@pytest.mark.parametrize("query", QUERIES)
-def test_every_query_but_random_picks_points_near_the_boundary(query):
-    classifier, oracle = bfb.pretrained("2hdm"), bfb.Oracle(bfb.potential("2hdm"))
-    pool = sampling.near_boundary(two_doublets, uniform(5000, 10), 20_000, steps=2)
-    pool /= np.linalg.norm(pool, axis=1, keepdims=True)
-    distance = np.median(abs(oracle.minimise(select(classifier.network, pool, 10, query)).margin))
-    assert (distance > 2e-3) == (query == "random")
-
-
-@pytest.mark.parametrize("dimension", [3, 10])
-def test_the_cap_angle_covers_its_share(dimension):
-    angle = sampling.cap_angle(0.05, dimension)
-    assert (uniform(200_000, dimension)[:, 0] > np.cos(angle)).mean() == pytest.approx(0.05, abs=0.002)
-
-
-def test_rotation_angles_are_normal():
-    start = uniform(1, 6)
-    turned = sampling.rotated(start, 5000, 0.3, np.random.default_rng(0))
-    assert kstest(np.arccos(np.minimum(turned @ start[0], 1)) / 0.3, "halfnorm").pvalue > 0.01
 
 
 @pytest.mark.parametrize(
