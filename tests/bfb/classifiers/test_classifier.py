@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from bfb.closed_forms import two_doublets, uniform
+from bfb.scipy_minimiser import PAPERS_POTENTIALS, reference_margins
 from hepmargin import bfb
 from hepmargin.bfb.sampling import near_boundary
 from hepmargin.errors import InputError, ModelFileError
@@ -34,7 +35,24 @@ def test_pretrained_models_have_a_quarter_of_the_papers_errors(name, whole, sure
         assert kept[prediction.bounded == label].mean() == pytest.approx(0.95, abs=0.02)
 
 
-@pytest.mark.parametrize("name", ["2hdm", "3hdm-z2z2", "precustodial"])
+@pytest.mark.parametrize(("name", "least"), [("2hdm", 0.995), ("3hdm-z2z2", 0.992), ("precustodial", 0.9984)])
+def test_pretrained_models_reach_that_f1_against_exact_proofs(name, least):
+    classifier = pretrained(name)
+    points = uniform(30_000, len(classifier.couplings), seed=12)
+    status = bfb.certify(classifier.potential, points).status
+    assert set(status) == {"bounded", "unbounded"}
+    assert (status == "bounded").sum() > 100
+    assert bfb.f1_score(status == "bounded", classifier.label(points)) >= least
+
+
+@pytest.mark.parametrize("name", PAPERS_POTENTIALS)
+def test_verified_labels_equal_scipys(name):
+    points, margins = reference_margins(name)
+    clear = abs(margins) > 1e-5
+    assert np.array_equal(pretrained(name).verify(points[clear]).bounded, margins[clear] > 0)
+
+
+@pytest.mark.parametrize("name", PAPERS_POTENTIALS)
 def test_verified_labels_equal_those_of_the_shared_sample(name):
     table = pd.read_csv(shared_file(f"bfb/near-{name}.csv")).query("abs(margin) > 1e-5")
     assert np.array_equal(pretrained(name).verify(table).bounded, table.margin > 0)

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pytest
 
 from bfb.closed_forms import CLOSED_FORMS, inert_doublet, three_singlets, two_doublets, uniform
+from bfb.scipy_minimiser import PAPERS_POTENTIALS, POTENTIALS, reference_margins
 from hepmargin import bfb
 from hepmargin.bfb.sampling import near_boundary
 from hepmargin.errors import InputError, ModelFileError
@@ -36,7 +37,18 @@ def test_labels_equal_the_closed_form_on_uniform_points_and_near_the_boundary(na
     assert (abs(oracle.minimise(points[wrong]).margin) < 1e-5).all()
 
 
-@pytest.mark.parametrize("name", ["2hdm", "3hdm-z2z2", "precustodial"])
+@pytest.mark.parametrize("name", PAPERS_POTENTIALS)
+def test_margins_equal_scipys(name):
+    points, margins = reference_margins(name)
+    minimum = oracle_of(name).minimise(points)
+    assert np.allclose(minimum.margin, margins, atol=1e-6, rtol=0)
+    values = [POTENTIALS[name](field[None], point)[0] for field, point in zip(minimum.field, points, strict=True)]
+    assert np.allclose(values, minimum.margin, atol=1e-12, rtol=0)
+    clear = abs(margins) > 1e-5
+    assert np.array_equal(oracle_of(name).label(points[clear]).bounded, margins[clear] > 0)
+
+
+@pytest.mark.parametrize("name", PAPERS_POTENTIALS)
 def test_margins_equal_those_of_the_shared_sample(name):
     table, oracle = pd.read_csv(shared_file(f"bfb/near-{name}.csv")), oracle_of(name)
     minimum, clear = oracle.minimise(table), abs(table.margin) > 1e-5

@@ -9,6 +9,7 @@ import pytest
 import sympy
 
 from bfb.closed_forms import CLOSED_FORMS, two_doublets, uniform
+from bfb.scipy_minimiser import PAPERS_POTENTIALS, points_near_the_boundary, reference_margins
 from hepmargin import bfb
 from hepmargin.bfb.proofs import bounded
 from hepmargin.bfb.proofs.checker import Checker, Combination, SumOfSquares, Witness
@@ -35,6 +36,31 @@ def test_proofs_agree_with_the_closed_form(name):
     potential, closed_form = bfb.potential(name), CLOSED_FORMS[name]
     points = near_boundary(closed_form, uniform(10_000, len(potential.couplings)), 150, steps=6)
     assert np.array_equal(bfb.certify(potential, points).status, np.where(closed_form(points), "bounded", "unbounded"))
+
+
+@pytest.mark.parametrize("name", PAPERS_POTENTIALS)
+def test_proofs_agree_with_scipys_margins(name):
+    points, margins = reference_margins(name)
+    clear = abs(margins) > 1e-5
+    proofs = bfb.certify(bfb.potential(name), points[clear])
+    assert np.array_equal(proofs.status, np.where(margins[clear] > 0, "bounded", "unbounded"))
+    for row, margin in enumerate(margins[clear]):
+        if isinstance(proofs.proof(row), SumOfSquares):
+            assert 0 < proofs.proof(row).bound <= margin
+
+
+@pytest.mark.parametrize("name", PAPERS_POTENTIALS)
+def test_every_point_near_the_boundary_is_decided(name, tmp_path):
+    potential = bfb.potential(name)
+    points = points_near_the_boundary(name)
+    margins = bfb.Oracle(potential, seed=1).minimise(points).margin
+    clear = abs(margins) > 1e-5
+    proofs = bfb.certify(potential, points[clear])
+    assert np.array_equal(proofs.status, np.where(margins[clear] > 0, "bounded", "unbounded"))
+    if name != "2hdm":
+        assert proofs.squares[3].factors  # some need the multiplier
+    proofs.save(tmp_path / "proofs.xml")
+    assert np.array_equal(bfb.Proofs.load(tmp_path / "proofs.xml").status, proofs.status)
 
 
 @pytest.mark.parametrize("name", ["3hdm-z2z2", "precustodial"])
