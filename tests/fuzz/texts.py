@@ -16,12 +16,17 @@ from hepmargin.errors import HepMarginError
 STORED = Path(__file__).parents[1] / "bfb" / "format_1"
 OUT = Path("build/fuzz")
 EXTREMES = ["0", "-1", "1", "16", "1e12", "1e308", "1e-320", "9" * 400, "nan", "", "null", "[]", "(" * 40, "\0", "²"]
+TOKEN = re.compile(r"[\w.+/=]{40,}|\w+|\s+|.")  # a run of base64 is one token
+SECONDS_PER_INPUT = 20
 
 
 def mutated(seeds, rng):
-    tokens, others = (re.findall(r"[\w.+/=]{40,}|\w+|\s+|.", rng.choice(seeds)) for _ in range(2))
+    """One of the seeds, with a few tokens deleted, or replaced by an extreme value or by a stretch of another seed."""
+    tokens = TOKEN.findall(rng.choice(seeds))
+    others = TOKEN.findall(rng.choice(seeds))
     for _ in range(rng.choice([1, 1, 2, 4])):
-        at, start = rng.randrange(len(tokens) or 1), rng.randrange(len(others))
+        at = rng.randrange(max(len(tokens), 1))
+        start = rng.randrange(len(others))
         stretch = others[start : start + rng.randint(1, 8)]
         new = rng.choice([[], [rng.choice(EXTREMES)], stretch[:1], stretch, stretch * rng.choice([2, 30])])
         tokens[at : at + rng.choice([0, 1, 1, 3])] = new
@@ -72,27 +77,41 @@ def too_slow(*_):
     raise TimeoutError
 
 
+def fuzz(name, seconds, rng):
+    """The first error of each type that is no refusal. Its input is kept in a file, whose path is the key."""
+    use, seeds = TARGETS[name]
+    findings = {}
+    runs = 0
+    refused = 0
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        text = mutated(seeds, rng)
+        runs += 1
+        signal.alarm(SECONDS_PER_INPUT)
+        try:
+            use(text)
+        except HepMarginError:
+            refused += 1
+        except Exception as error:
+            path = OUT / f"{name}-{type(error).__name__}"
+            if path not in findings:
+                findings[path] = error
+                path.write_text(text)
+        signal.alarm(0)
+    print(f"{name}: {runs} inputs, {refused} refused")
+    return findings
+
+
 def main():
     warnings.simplefilter("ignore")
     signal.signal(signal.SIGALRM, too_slow)
     OUT.mkdir(parents=True, exist_ok=True)
-    rng, findings = random.Random(), {}
-    for name, (use, seeds) in TARGETS.items():
-        runs, refused, end = 0, 0, time.monotonic() + float(sys.argv[1])
-        while time.monotonic() < end:
-            text, runs = mutated(seeds, rng), runs + 1
-            signal.alarm(20)
-            try:
-                use(text)
-            except HepMarginError:
-                refused += 1
-            except Exception as error:
-                if (kind := f"{name}-{type(error).__name__}") not in findings:
-                    findings[kind] = error
-                    (OUT / kind).write_text(text)
-            signal.alarm(0)
-        print(f"{name}: {runs} inputs, {refused} refused")
-    sys.exit("\n".join(f"{OUT / kind}: {error!s:.200}" for kind, error in findings.items()) or None)
+    rng = random.Random()
+    findings = {}
+    for name in TARGETS:
+        findings.update(fuzz(name, float(sys.argv[1]), rng))
+    if findings:
+        sys.exit("\n".join(f"{path}: {error!s:.200}" for path, error in findings.items()))
 
 
 if __name__ == "__main__":
