@@ -25,12 +25,15 @@ HWY_INLINE V Exp2Minus(V x)
    using T = hn::TFromV<V>;
    const hn::DFromV<V> d;
    constexpr bool single = sizeof(T) == 4;
-   // Adding this rounds to a whole number, and leaves it in the lowest bits.
-   const auto magic = hn::Set(d, single ? 0x1.8p23 : 0x1.8p52);
    x = hn::Min(x, hn::Set(d, single ? 80 : 600));
-   const auto rounded = hn::Sub(magic, x);
-   const auto r = hn::Sub(hn::Sub(magic, rounded), x);
-   // Minimax fits to 2^r on [−½, ½] that are exact at 0.
+
+   // Split −x into a whole number and a rest r in [−½, ½]. Adding `shift` rounds to the whole number, and leaves it in
+   // the lowest bits.
+   const auto shift = hn::Set(d, single ? 0x1.8p23 : 0x1.8p52);
+   const auto rounded = hn::Sub(shift, x);
+   const auto r = hn::Sub(hn::Sub(shift, rounded), x);
+
+   // p = 2^r, by a minimax polynomial that is exact at 0.
    V p;
    if constexpr (single) {
       p = hn::Set(d, 1.326473523e-3f);
@@ -43,6 +46,8 @@ HWY_INLINE V Exp2Minus(V x)
                              9.618129159402558e-3, 5.5504108664760424e-2, 0.2402265069581299, 0.6931471805599453, 1.})
          p = hn::MulAdd(p, r, hn::Set(d, c));
    }
+
+   // Add the whole number to the exponent of p.
    const hn::RebindToUnsigned<decltype(d)> bits;
    const auto exponent = hn::ShiftLeft<hwy::MantissaBits<T>()>(hn::BitCast(bits, rounded));
    return hn::BitCast(d, hn::Add(hn::BitCast(bits, p), exponent));

@@ -12,19 +12,35 @@ namespace HepMargin {
 
 namespace {
 
+/// Highway gives a better target a lower bit.
+void DisableTargetsAbove(std::int64_t target)
+{
+   hwy::DisableTargets(target - 1);
+}
+
+void ApplyLimit(std::string_view limit)
+{
+   if (limit.empty() || EqualIgnoringCase(limit, "AVX512"))
+      return;
+   if (EqualIgnoringCase(limit, "AVX2"))
+      DisableTargetsAbove(HWY_AVX2);
+   else if (EqualIgnoringCase(limit, "portable"))
+      DisableTargetsAbove(HWY_STATIC_TARGET);
+   else
+      throw InputError("HEPMARGIN_SIMD=", limit, " cannot be used. Give AVX512, AVX2 or portable.");
+}
+
 const char *Choose()
 {
-   const char *limit = std::getenv("HEPMARGIN_SIMD");
-   // Highway gives a better target a lower bit.
-   if (limit && EqualIgnoringCase(limit, "AVX2"))
-      hwy::DisableTargets(HWY_AVX2 - 1);
-   else if (limit && EqualIgnoringCase(limit, "portable"))
-      hwy::DisableTargets(HWY_STATIC_TARGET - 1);
-   else if (limit && *limit && !EqualIgnoringCase(limit, "AVX512"))
-      throw InputError("HEPMARGIN_SIMD=", limit, " cannot be used. Give AVX512, AVX2 or portable.");
+   if (const char *limit = std::getenv("HEPMARGIN_SIMD"))
+      ApplyLimit(limit);
    const std::int64_t targets = hwy::SupportedTargets();
    hwy::GetChosenTarget().Update(targets);
-   return targets & HWY_AVX3 ? "AVX512" : targets & HWY_AVX2 ? "AVX2" : "portable";
+   if (targets & HWY_AVX3)
+      return "AVX512";
+   if (targets & HWY_AVX2)
+      return "AVX2";
+   return "portable";
 }
 
 } // namespace

@@ -13,8 +13,10 @@ namespace {
 /// An integer that sorts as the number does.
 std::uint64_t SortKey(double value)
 {
+   constexpr std::uint64_t kSignBit = 1ull << 63;
    const auto bits = std::bit_cast<std::uint64_t>(value + 0.0); // −0 becomes +0
-   return bits >> 63 ? ~bits : bits | 1ull << 63;
+   const bool negative = bits & kSignBit;
+   return negative ? ~bits : bits | kSignBit;
 }
 
 } // namespace
@@ -30,6 +32,13 @@ std::vector<std::size_t> SortedOrder(std::span<const double> values)
    std::vector<std::size_t> order(keyed.size());
    std::ranges::transform(keyed, order.begin(), [](const hwy::uint128_t &entry) { return entry.lo; });
    return order;
+}
+
+double Median(std::vector<double> values)
+{
+   const auto middle = values.begin() + values.size() / 2;
+   std::ranges::nth_element(values, middle);
+   return *middle;
 }
 
 } // namespace HepMargin

@@ -28,12 +28,14 @@ namespace {
 template <class Ready>
 void Await(const std::atomic<int> &counter, Ready ready)
 {
-   const auto sleepAt = std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
+   constexpr std::chrono::milliseconds kSpinningTime{2};
+   constexpr unsigned kSpinsPerYield = 64;
+   const auto sleepAt = std::chrono::steady_clock::now() + kSpinningTime;
    for (unsigned spin = 1;; ++spin) {
       const int seen = counter.load();
       if (ready(seen))
          return;
-      if (spin % 64 != 0)
+      if (spin % kSpinsPerYield != 0)
          hwy::Pause();
       else if (std::chrono::steady_clock::now() < sleepAt)
          std::this_thread::yield();
@@ -48,24 +50,30 @@ unsigned CoresOfQuota(const std::string &controlGroups)
 {
    // Version 2 has "quota period" or "max period" in one file. Version 1 has two files, and −1 for no quota.
    double quota = 0, period = 0;
-   if (!(std::ifstream(controlGroups + "/cpu.max") >> quota >> period)) {
+   std::ifstream version2(controlGroups + "/cpu.max");
+   version2 >> quota >> period;
+   if (version2.fail()) {
       std::ifstream(controlGroups + "/cpu/cpu.cfs_quota_us") >> quota;
       std::ifstream(controlGroups + "/cpu/cpu.cfs_period_us") >> period;
    }
    constexpr unsigned kAny = std::numeric_limits<unsigned>::max();
-   return quota > 0 && period > 0 ? std::min<double>(std::ceil(quota / period), kAny) : kAny;
+   if (quota <= 0 || period <= 0)
+      return kAny;
+   return std::min<double>(std::ceil(quota / period), kAny);
 }
 
 unsigned AllowedThreads()
 {
    unsigned threads = std::thread::hardware_concurrency();
 #ifdef __linux__
-   if (cpu_set_t cores; sched_getaffinity(0, sizeof cores, &cores) == 0)
+   cpu_set_t cores;
+   if (sched_getaffinity(0, sizeof cores, &cores) == 0)
       threads = CPU_COUNT(&cores);
    static const unsigned quota = CoresOfQuota("/sys/fs/cgroup");
    threads = std::min(threads, quota);
 #endif
-   if (const char *cap = std::getenv("OMP_NUM_THREADS"); cap && std::atoi(cap) > 0)
+   const char *cap = std::getenv("OMP_NUM_THREADS");
+   if (cap && std::atoi(cap) > 0)
       threads = std::min<unsigned>(threads, std::atoi(cap));
    return std::max(threads, 1u);
 }
@@ -86,12 +94,7 @@ struct Team::Workers {
       threads.reserve(size);
       try {
          for (unsigned i = 0; i < size; ++i)
-            threads.emplace_back([this] {
-               while (unclaimed != kStop) {
-                  Await(unclaimed, [](int left) { return left != 0; });
-                  Work();
-               }
-            });
+            threads.emplace_back([this] { Serve(); });
       } catch (const std::exception &) { // a batch system's limits allow no more; those that run do the work
       }
    }
@@ -102,22 +105,40 @@ struct Team::Workers {
       unclaimed.notify_all();
    }
 
+   /// The life of one thread.
+   void Serve()
+   {
+      while (unclaimed != kStop) {
+         Await(unclaimed, [](int left) { return left != 0; });
+         Work();
+      }
+   }
+
+   /// Claims tasks and runs them until none is left.
    void Work()
    {
-      for (int left = unclaimed; left > 0;) {
-         if (!unclaimed.compare_exchange_weak(left, left - 1))
-            continue;
-         try {
-            (*task)(count - left);
-         } catch (...) {
-            const std::scoped_lock lock(failureLock);
-            if (!failure)
-               failure = std::current_exception();
+      int left = unclaimed;
+      while (left > 0) {
+         const bool claimed = unclaimed.compare_exchange_weak(left, left - 1); // a failure refreshes `left`
+         if (claimed) {
+            Run(count - left);
+            left = unclaimed;
          }
-         if (--unfinished == 0)
-            unfinished.notify_all();
-         left = unclaimed;
       }
+   }
+
+   void Run(int index)
+   {
+      try {
+         (*task)(index);
+      } catch (...) {
+         const std::scoped_lock lock(failureLock);
+         if (!failure)
+            failure = std::current_exception();
+      }
+      const int remaining = --unfinished;
+      if (remaining == 0)
+         unfinished.notify_all();
    }
 };
 
@@ -136,7 +157,8 @@ void Team::ForEach(std::size_t count, const std::function<void(std::size_t)> &ta
       fWorkers = std::make_unique<Workers>(fSize - 1);
    Workers &workers = *fWorkers;
    workers.task = &task;
-   workers.unfinished = workers.count = static_cast<int>(count);
+   workers.count = static_cast<int>(count);
+   workers.unfinished = workers.count;
    workers.unclaimed = workers.count;
    workers.unclaimed.notify_all();
    workers.Work();
@@ -147,7 +169,11 @@ void Team::ForEach(std::size_t count, const std::function<void(std::size_t)> &ta
 
 void Team::ForRanges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)> &task)
 {
-   ForEach((count + grain - 1) / grain, [&](std::size_t i) { task(i * grain, std::min(count, (i + 1) * grain)); });
+   const std::size_t ranges = (count + grain - 1) / grain;
+   ForEach(ranges, [&](std::size_t range) {
+      const std::size_t begin = range * grain;
+      task(begin, std::min(count, begin + grain));
+   });
 }
 
 } // namespace HepMargin

@@ -25,21 +25,25 @@ template <class... Parts>
    throw ModelFileError("The weight file is damaged: ", parts..., '.');
 }
 
-inline Node Root(const pugi::xml_document &document, const pugi::xml_parse_result &result)
+/// Stops a walk through a document at the first element that lies too deep.
+struct DepthLimit : pugi::xml_tree_walker {
+   bool for_each(Node &) override { return depth() < kMaxDepth; }
+};
+
+/// The top element of a document that has just been parsed.
+inline Node CheckedTop(const pugi::xml_document &document, const pugi::xml_parse_result &result)
 {
    if (!result)
       Damaged("it is truncated, or is not XML (", result.description(), " at byte ", result.offset, ')');
-   struct : pugi::xml_tree_walker {
-      bool for_each(Node &) override { return depth() < kMaxDepth; }
-   } shallow;
-   if (!document.root().traverse(shallow))
+   DepthLimit limit;
+   if (!document.root().traverse(limit))
       Damaged("its elements nest more than ", kMaxDepth, " deep");
    return document.document_element();
 }
 
 inline Node Parse(pugi::xml_document &document, std::string_view text)
 {
-   return Root(document, document.load_buffer(text.data(), text.size()));
+   return CheckedTop(document, document.load_buffer(text.data(), text.size()));
 }
 
 inline std::string Print(Node node)
@@ -61,6 +65,17 @@ inline const char *Attribute(Node node, const char *name)
    if (!node.attribute(name))
       Damaged('<', node.name(), "> has no attribute ", name);
    return node.attribute(name).value();
+}
+
+inline bool HasName(Node node, std::string_view name)
+{
+   return node.name() == name;
+}
+
+/// The child <tag name="name">, or an empty node.
+inline Node NamedChild(Node parent, const char *tag, const std::string &name)
+{
+   return parent.find_child_by_attribute(tag, "name", name.c_str());
 }
 
 inline std::vector<std::string> AttributeOfEach(Node parent, const char *child, const char *attribute)
@@ -114,11 +129,13 @@ auto WithFile(const std::string &path, Use use)
 {
    try {
       pugi::xml_document document;
-      if (std::error_code error; !std::filesystem::is_regular_file(path, error))
+      std::error_code error;
+      if (!std::filesystem::is_regular_file(path, error))
          throw ModelFileError("There is no such weight file.");
-      if (const auto size = std::filesystem::file_size(path); size > kMaxFileSize)
+      const std::uintmax_t size = std::filesystem::file_size(path);
+      if (size > kMaxFileSize)
          throw ModelFileError("The file has ", size, " bytes, but the limit is ", kMaxFileSize, '.');
-      return use(Root(document, document.load_file(path.c_str())));
+      return use(CheckedTop(document, document.load_file(path.c_str())));
    } catch (const Error &error) {
       throw ModelFileError(path, ": ", error.what());
    }

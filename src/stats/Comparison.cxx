@@ -12,31 +12,42 @@ namespace HepMargin::Stats {
 
 namespace {
 
-/// A bin's background is then known to 20%.
+/// A bin needs this many effective background events, so that its background is known to 20%.
 constexpr double kFewestInBin = 25;
 constexpr int kReplicates = 200;
 
-/// Scored events from the highest score to the lowest, to be binned again and again with some left out or doubled.
-class Ranking {
+/// How often each score counts in one replicate.
+using Multiplicities = std::vector<unsigned char>;
+
+/// A bin's term in the likelihood-ratio statistic q.
+double Contribution(const Yield &bin)
+{
+   if (!(bin.s > 0 && bin.b > 0))
+      return 0;
+   return std::pow(Ams(bin.s, bin.b, 0), 2);
+}
+
+/// Scored events from the highest score to the lowest. They are sorted once, and binned anew for each replicate.
+class SortedScores {
 public:
-   /// `score` may go through the events several times over.
-   Ranking(Values label, Values score, Values weight, unsigned bins) : fBins(bins)
+   /// `score` may hold several scores for each event, one classifier's after the other's.
+   SortedScores(Values label, Values score, Values weight, unsigned bins) : fBins(bins)
    {
       if (bins < 1)
          throw InputError("The number of bins is 0. Give at least 1.");
       const Indices rising = SortedOrder(score);
       for (std::size_t i = rising.size(); i-- > 0;) {
          const std::size_t event = rising[i] % label.size();
-         const double w = weight.empty() ? 1 : weight[event];
-         fEntries.push_back({rising[i], label[event] > 0 ? w : 0, label[event] > 0 ? 0 : w,
-                             i == 0 || score[rising[i - 1]] != score[rising[i]]});
+         Yield own;
+         own.Add(label[event], WeightAt(weight, event));
+         const bool endsTie = i == 0 || score[rising[i - 1]] != score[rising[i]];
+         fEntries.push_back({rising[i], own.s, own.b, endsTie});
       }
    }
 
-   /// The expected significance when each score is taken `copies` times.
-   double Significance(const std::vector<unsigned char> &copies, const Yield &total) const
+   double ExpectedSignificance(const Multiplicities &copies, const Yield &total) const
    {
-      const auto term = [](const Yield &bin) { return bin.s > 0 && bin.b > 0 ? std::pow(Ams(bin.s, bin.b, 0), 2) : 0; };
+      const double signalToFillBins = total.s * (1 - 1e-9); // less rounding
       double q = 0;
       Yield passed, binned;
       for (const Entry &entry : fEntries) {
@@ -44,61 +55,88 @@ public:
          passed.s += times * entry.s;
          passed.b += times * entry.b;
          passed.b2 += times * entry.b * entry.b;
-         if ((passed.s - binned.s) * fBins < total.s * (1 - 1e-9) || !entry.endsTie)
+
+         const Yield bin = passed - binned;
+         const bool holdsItsShare = bin.s * fBins >= signalToFillBins;
+         if (!holdsItsShare || !entry.endsTie)
             continue;
-         if ((passed - binned).BackgroundEvents() < kFewestInBin || (total - passed).BackgroundEvents() < kFewestInBin)
+         const Yield rest = total - passed;
+         if (bin.BackgroundEvents() < kFewestInBin || rest.BackgroundEvents() < kFewestInBin)
             continue;
-         q += term(passed - binned);
+         q += Contribution(bin);
          binned = passed;
       }
-      return std::sqrt(q + term(total - binned));
+      return std::sqrt(q + Contribution(total - binned));
    }
 
 private:
    struct Entry {
-      std::size_t place;
-      double s, b;
-      bool endsTie;
+      std::size_t place; ///< among the scores as they were given
+      double s, b;       ///< the event's weight, in the one of its class
+      bool endsTie;      ///< whether the next score differs, so that a bin can end here
    };
 
    std::vector<Entry> fEntries;
    unsigned fBins;
 };
 
-/// Each score's place among all, with ties at the middle of theirs.
+/// Each score's midrank, doubled so that it is a whole number.
 std::vector<double> Ranks(Values score)
 {
    const Indices rising = SortedOrder(score);
    std::vector<double> ranks(score.size());
-   for (std::size_t begin = 0, end = 0; begin < rising.size(); begin = end) {
+   std::size_t begin = 0;
+   while (begin < rising.size()) {
+      std::size_t end = begin + 1;
       while (end < rising.size() && score[rising[end]] == score[rising[begin]])
          ++end;
       for (std::size_t i = begin; i < end; ++i)
          ranks[rising[i]] = begin + end;
+      begin = end;
    }
    return ranks;
 }
 
-/// The spread of the difference between two equally good classifiers. Each replicate lets them trade the ranks of a
-/// random half of the events. Resampling the events would not do: it counts the noise within a bin up to three times.
+/// The spread of the difference between two equally good classifiers, from a paired permutation test: each replicate
+/// swaps their ranks for a random half of the events. A bootstrap would count the noise within a bin up to three times.
 double SpreadOfDifference(Values label, Values first, Values second, Values weight, unsigned bins)
 {
    const Yield total = RocCurve(label, first, weight).Total();
    std::vector<double> ranks = Ranks(first);
    std::ranges::copy(Ranks(second), std::back_inserter(ranks));
-   const Ranking both(label, ranks, weight, bins);
+   const SortedScores both(label, ranks, weight, bins);
+
    const std::size_t events = label.size();
-   std::vector<unsigned char> one(2 * events), other(2 * events);
+   Multiplicities one(2 * events), other(2 * events);
    Random random(0);
    double squares = 0;
    for (int replicate = 0; replicate < kReplicates; ++replicate) {
       for (std::size_t i = 0; i < events; ++i) {
-         one[i] = other[events + i] = random.Bits() & 1;
-         other[i] = one[events + i] = !one[i];
+         const bool swapped = (random.Bits() & 1) == 0;
+         one[i] = !swapped;
+         one[events + i] = swapped;
+         other[i] = swapped;
+         other[events + i] = !swapped;
       }
-      squares += std::pow(both.Significance(one, total) - both.Significance(other, total), 2);
+      squares += std::pow(both.ExpectedSignificance(one, total) - both.ExpectedSignificance(other, total), 2);
    }
    return std::sqrt(squares / kReplicates);
+}
+
+/// A replicate of the double-or-nothing bootstrap, which varies a sum as much as a new sample would. Returns its
+/// yields.
+Yield DrawDoubleOrNothing(Values label, Values weight, Random &random, Multiplicities &copies)
+{
+   Yield drawn;
+   for (std::size_t i = 0; i < copies.size(); ++i) {
+      copies[i] = random.Bits() & 2; // 0 or 2
+      const double s = label[i] > 0 ? WeightAt(weight, i) : 0;
+      const double b = WeightAt(weight, i) - s;
+      drawn.s += copies[i] * s;
+      drawn.b += copies[i] * b;
+      drawn.b2 += copies[i] * b * b;
+   }
+   return drawn;
 }
 
 } // namespace
@@ -106,21 +144,15 @@ double SpreadOfDifference(Values label, Values first, Values second, Values weig
 Estimate ExpectedSignificance(Values label, Values score, Values weight, unsigned bins)
 {
    const Yield total = RocCurve(label, score, weight).Total();
-   const Ranking ranking(label, score, weight, bins);
-   std::vector<unsigned char> copies(label.size(), 1);
-   const double value = ranking.Significance(copies, total);
+   const SortedScores sorted(label, score, weight, bins);
+   Multiplicities copies(label.size(), 1);
+   const double value = sorted.ExpectedSignificance(copies, total);
 
-   // A replicate takes each event twice or not at all, which varies a sum as much as a new sample would.
    Random random(0);
    double mean = 0, meanSquare = 0;
    for (int replicate = 0; replicate < kReplicates; ++replicate) {
-      Yield taken;
-      for (std::size_t i = 0; i < copies.size(); ++i) {
-         copies[i] = random.Bits() & 2;
-         const double w = weight.empty() ? 1 : weight[i], s = w * (label[i] > 0), b = w - s;
-         taken = {taken.s + copies[i] * s, taken.b + copies[i] * b, 0, taken.b2 + copies[i] * b * b};
-      }
-      const double shift = ranking.Significance(copies, taken) - value;
+      const Yield drawn = DrawDoubleOrNothing(label, weight, random, copies);
+      const double shift = sorted.ExpectedSignificance(copies, drawn) - value;
       mean += shift / kReplicates;
       meanSquare += shift * shift / kReplicates;
    }
@@ -132,8 +164,10 @@ Comparison CompareClassifiers(Values label, Values first, Values second, Values 
    const Estimate one = ExpectedSignificance(label, first, weight, bins);
    const Estimate other = ExpectedSignificance(label, second, weight, bins);
    const Estimate difference{one.value - other.value, SpreadOfDifference(label, first, second, weight, bins)};
-   const double z = difference.error > 1e-9 * one.value ? difference.value / difference.error : 0;
-   return {one, other, difference, {z, std::erfc(std::abs(z) / std::numbers::sqrt2)}};
+   const bool distinguishable = difference.error > 1e-9 * one.value; // false if both rank the events alike
+   const double z = distinguishable ? difference.value / difference.error : 0;
+   const double twoSidedPValue = std::erfc(std::abs(z) / std::numbers::sqrt2);
+   return {one, other, difference, {z, twoSidedPValue}};
 }
 
 } // namespace HepMargin::Stats

@@ -1,6 +1,7 @@
 #include "hepmargin/stats/Jackknife.h"
 
 #include "hepmargin/core/Error.h"
+#include "stats/Spread.h"
 
 #include <cmath>
 
@@ -11,20 +12,19 @@ namespace {
 Estimate JackknifeMean(const std::vector<double> &replicates)
 {
    const double count = replicates.size();
-   double mean = 0, squares = 0;
-   for (const double value : replicates)
-      mean += value / count;
-   for (const double value : replicates)
-      squares += std::pow(value - mean, 2);
+   const auto [mean, squares] = SpreadOf(replicates);
    return {mean, std::sqrt(squares * (count - 1) / count)};
 }
 
+/// The figure of merit of one replicate, on its training and on its validation events.
 std::pair<double, double> Replicate(Values truth, Values weight, const Split &split, const SplitScores &scores,
                                     const Merit &merit)
 {
-   if (!merit.IsSignificance())
-      return {merit(Select(truth, split.train), scores.train, Select(weight, split.train)).value,
-              merit(Select(truth, split.test), scores.test, Select(weight, split.test)).value};
+   if (!merit.IsSignificance()) {
+      const Estimate train = merit(Select(truth, split.train), scores.train, Select(weight, split.train));
+      const Estimate validation = merit(Select(truth, split.test), scores.test, Select(weight, split.test));
+      return {train.value, validation.value};
+   }
 
    const RocCurve curve(Select(truth, split.train), scores.train, AtFullYield(truth, weight, split.train));
    const Selection best = BestCut(curve, merit.AsSignificance());

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numeric>
 
 namespace HepMargin::Stats {
 
@@ -25,19 +24,31 @@ std::array<std::vector<double>, 2> WeightsBySample(const PooledSample &pool)
    return weights;
 }
 
-/// Some of the weights, in units of their median size. Rounding makes those equal that only the scale set apart.
-std::vector<double> Relative(const std::vector<double> &weights)
+/// Some of the weights, in units of their median size. They are rounded, so that weights which differ only by the two
+/// samples' scales become equal.
+std::vector<double> RelativeWeights(const std::vector<double> &weights)
 {
+   const std::size_t stride = weights.size() / kCompared + 1;
    std::vector<double> some, sizes;
-   for (std::size_t i = 0; i < weights.size(); i += weights.size() / kCompared + 1) {
+   for (std::size_t i = 0; i < weights.size(); i += stride) {
       some.push_back(weights[i]);
       sizes.push_back(std::abs(weights[i]));
    }
-   const auto median = sizes.begin() + sizes.size() / 2;
-   std::ranges::nth_element(sizes, median);
+   const double median = Median(std::move(sizes));
    for (double &weight : some)
-      weight = std::round(1e4 * std::asinh(weight / *median));
+      weight = std::round(1e4 * std::asinh(weight / median));
    return some;
+}
+
+bool AreAllEqual(const std::vector<double> &weights)
+{
+   return std::ranges::adjacent_find(weights, std::not_equal_to()) == weights.end();
+}
+
+/// Uniform among 0 ... count − 1, by 32 random bits and no division.
+std::size_t RandomIndex(std::size_t count, Random &random)
+{
+   return ((random.Bits() >> 32) * count) >> 32;
 }
 
 } // namespace
@@ -47,84 +58,105 @@ bool WeightsDiffer(const PooledSample &pool)
    if (!pool.weighted)
       return false;
    const auto [a, b] = WeightsBySample(pool);
-   const auto varies = [](const auto &all) {
-      return std::ranges::adjacent_find(all, std::not_equal_to()) != all.end();
-   };
-   return !varies(a) || !varies(b) || KsTest(Relative(a), Relative(b)).pValue < 0.01;
+   if (AreAllEqual(a) || AreAllEqual(b)) // only the other sample is weighted
+      return true;
+   constexpr double kSignificanceLevel = 0.01;
+   return KsTest(RelativeWeights(a), RelativeWeights(b)).pValue < kSignificanceLevel;
 }
 
-LocalBootstrap::Nearby::Nearby(Values all, std::size_t begin, std::size_t end)
+/// A window of `all` that is centred on [begin, end). It is widened while negative weights nearly cancel the others.
+LocalBootstrap::Neighbourhood LocalBootstrap::Around(Values all, std::size_t begin, std::size_t end)
 {
-   // Where negative weights nearly cancel the others, more neighbours are taken.
-   for (std::size_t count = std::max(end - begin, kNeighbours); weights.size() < all.size(); count *= 2) {
-      count = std::min(count, all.size());
-      weights = all.subspan(std::min((std::max(begin + end, count) - count) / 2, all.size() - count), count);
-      double size = w = w2 = w4 = 0;
-      for (const double weight : weights) {
-         size += std::abs(weight) / count;
-         w += weight / count;
-         w2 += weight * weight / count;
-         w4 += weight * weight * weight * weight / count;
+   std::size_t count = std::min(std::max(end - begin, kNeighbours), all.size());
+   while (true) {
+      const std::size_t centred = begin + end > count ? (begin + end - count) / 2 : 0;
+      Neighbourhood nearby{all.subspan(std::min(centred, all.size() - count), count)};
+      double meanAbsolute = 0;
+      for (const double weight : nearby.weights) {
+         meanAbsolute += std::abs(weight) / count;
+         nearby.w += weight / count;
+         nearby.w2 += weight * weight / count;
+         nearby.w4 += weight * weight * weight * weight / count;
       }
-      if (w > size / 10)
-         break;
+      if (nearby.w > meanAbsolute / 10 || count == all.size())
+         return nearby;
+      count = std::min(2 * count, all.size());
    }
 }
 
 LocalBootstrap::LocalBootstrap(const PooledSample &pool, const Indices &cuts)
-   : fWeights(WeightsBySample(pool)), fSums(cuts.size())
+   : fWeights(WeightsBySample(pool)), fBelow(cuts.size())
 {
-   const WeightSums total = ObservedSums(pool, {pool.Size()}).back();
-   std::array<std::size_t, 2> begin{}, end{};
+   const WeightSums total = TotalSums(pool);
+   std::size_t lastCut = 0;
+   std::array<std::size_t, 2> end{}; // how many events of each sample lie below the cut
    for (const std::size_t cut : cuts) {
-      Cell cell{cut - begin[0] - begin[1], {}, {}};
-      while (end[0] + end[1] < cut)
-         ++end[pool.sample[end[0] + end[1]]];
-      for (const int side : {0, 1})
-         cell.nearby[side] = {fWeights[side], begin[side], end[side]};
-      const std::array density{total.w[0] / cell.nearby[0].w, total.w[1] / cell.nearby[1].w};
+      const std::array<std::size_t, 2> begin = end;
+      for (std::size_t i = lastCut; i < cut; ++i)
+         ++end[pool.sample[i]];
+
+      Cell &cell = fCells.emplace_back();
+      cell.events = cut - lastCut;
+      std::array<double, 2> odds;
       for (const int side : {0, 1}) {
-         const Nearby &nearby = cell.nearby[side];
-         cell.share[side] = density[side] / (density[0] + density[1]);
-         cell.normal &= cell.events * cell.share[side] * nearby.w2 * nearby.w2 > kNormalEvents * nearby.w4;
+         cell.nearby[side] = Around(fWeights[side], begin[side], end[side]);
+         odds[side] = total.w[side] / cell.nearby[side].w;
       }
-      fCells.push_back(cell);
-      begin = end;
+      for (const int side : {0, 1}) {
+         const Neighbourhood &nearby = cell.nearby[side];
+         cell.share[side] = odds[side] / (odds[0] + odds[1]);
+         const bool manyEvents = cell.events * cell.share[side] * nearby.w2 * nearby.w2 > kEventsForNormal * nearby.w4;
+         cell.normal = cell.normal && manyEvents;
+      }
+      lastCut = cut;
    }
 }
 
-const std::vector<WeightSums> &LocalBootstrap::Deal(Random &random)
+/// The normal approximation, both to each sample's number of events and to their sum of weights.
+void LocalBootstrap::DrawNormal(const Cell &cell, Random &random, WeightSums &sums)
+{
+   const double excess = std::sqrt(cell.events * cell.share[0] * cell.share[1]) * random.Normal();
+   for (const int side : {0, 1}) {
+      const Neighbourhood &nearby = cell.nearby[side];
+      const double expected = cell.events * cell.share[side];
+      const double count = side == 0 ? expected + excess : expected - excess;
+      const double variance = std::max(nearby.w2 - nearby.w * nearby.w, 0.0);
+      sums.w[side] += count * nearby.w + std::sqrt(expected * variance) * random.Normal();
+      sums.w2[side] += count * nearby.w2;
+   }
+}
+
+void LocalBootstrap::DrawEachEvent(const Cell &cell, Random &random, WeightSums &sums)
+{
+   std::size_t inFirst = 0;
+   for (std::size_t i = 0; i < cell.events; ++i)
+      if (random.Uniform() < cell.share[0])
+         ++inFirst;
+   const std::array count{inFirst, cell.events - inFirst};
+   for (const int side : {0, 1}) {
+      const Values weights = cell.nearby[side].weights;
+      double w = 0, w2 = 0;
+      for (std::size_t i = 0; i < count[side]; ++i) {
+         const double weight = weights[RandomIndex(weights.size(), random)];
+         w += weight;
+         w2 += weight * weight;
+      }
+      sums.w[side] += w;
+      sums.w2[side] += w2;
+   }
+}
+
+const std::vector<WeightSums> &LocalBootstrap::Draw(Random &random)
 {
    WeightSums sums;
    for (std::size_t c = 0; c < fCells.size(); ++c) {
-      const auto &[events, nearby, share, normal] = fCells[c];
-      if (normal) {
-         const double excess = std::sqrt(events * share[0] * share[1]) * random.Normal();
-         for (const int side : {0, 1}) {
-            const double expected = events * share[side], count = expected + (side ? -excess : excess);
-            const double variance = std::max(nearby[side].w2 - nearby[side].w * nearby[side].w, 0.0);
-            sums.w[side] += count * nearby[side].w + std::sqrt(expected * variance) * random.Normal();
-            sums.w2[side] += count * nearby[side].w2;
-         }
-      } else {
-         std::size_t first = 0;
-         for (std::size_t i = 0; i < events; ++i)
-            first += random.Uniform() < share[0];
-         for (const int side : {0, 1}) {
-            const Values weights = nearby[side].weights;
-            double w = 0, w2 = 0;
-            for (std::size_t left = side ? events - first : first; left > 0; --left) {
-               const double weight = weights[(random.Bits() >> 32) * weights.size() >> 32];
-               w += weight;
-               w2 += weight * weight;
-            }
-            sums.w[side] += w;
-            sums.w2[side] += w2;
-         }
-      }
-      fSums[c] = sums;
+      if (fCells[c].normal)
+         DrawNormal(fCells[c], random, sums);
+      else
+         DrawEachEvent(fCells[c], random, sums);
+      fBelow[c] = sums;
    }
-   return fSums;
+   return fBelow;
 }
 
 } // namespace HepMargin::Stats

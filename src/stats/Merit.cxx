@@ -15,10 +15,11 @@ namespace {
 /// A smooth figure averages over the cuts that pass between 1 − kWindow and 1 + kWindow times as many events.
 constexpr double kWindow = 0.3;
 
+/// The best significance, with each cut's yields replaced by their mean over the window around it.
 double SmoothSignificance(const RocCurve &curve, const Significance &significance)
 {
    const auto &passed = curve.Passed();
-   std::vector<double> sumS(passed.size() + 1), sumB(passed.size() + 1);
+   std::vector<double> sumS(passed.size() + 1), sumB(passed.size() + 1); // running sums over the cuts
    for (std::size_t i = 0; i < passed.size(); ++i) {
       sumS[i + 1] = sumS[i] + passed[i].s;
       sumB[i + 1] = sumB[i] + passed[i].b;
@@ -26,8 +27,9 @@ double SmoothSignificance(const RocCurve &curve, const Significance &significanc
    double highest = significance(curve.Total().s, curve.Total().b);
    for (std::size_t i = 1; i < passed.size(); ++i) {
       const std::size_t reach = std::min<std::size_t>(kWindow * i, passed.size() - 1 - i);
-      const double s = (sumS[i + reach + 1] - sumS[i - reach]) / (2 * reach + 1);
-      const double b = (sumB[i + reach + 1] - sumB[i - reach]) / (2 * reach + 1);
+      const std::size_t begin = i - reach, end = i + reach + 1;
+      const double s = (sumS[end] - sumS[begin]) / (end - begin);
+      const double b = (sumB[end] - sumB[begin]) / (end - begin);
       if (s > 0 && b > 0 && passed[i].BackgroundEvents() >= kFewestBackgroundEvents)
          highest = std::max(highest, significance(s, b));
    }
@@ -53,7 +55,7 @@ Merit::Merit(const std::string &name)
                                                                {"sigeffatbkgeff01", "efficiency@0.9"},
                                                                {"sigeffatbkgeff002", "efficiency@0.98"},
                                                                {"sigeffatbkgeff001", "efficiency@0.99"}};
-   static const std::map<std::string, std::pair<Kind, std::string>> kPlain = {
+   static const std::map<std::string, std::pair<Kind, std::string>> kWithoutParameter = {
       {"auc", {Kind::kAuc, "AUC"}},
       {"ams", {Kind::kAms, "AMS"}},
       {"significance", {Kind::kSOverSqrtSPlusB, "Significance"}},
@@ -63,12 +65,13 @@ Merit::Merit(const std::string &name)
    std::ranges::transform(key, key.begin(), [](unsigned char letter) { return std::tolower(letter); });
    if (kAliases.contains(key))
       key = kAliases.at(key);
-   if (kPlain.contains(key)) {
-      std::tie(fKind, fName) = kPlain.at(key);
+   if (kWithoutParameter.contains(key)) {
+      std::tie(fKind, fName) = kWithoutParameter.at(key);
       return;
    }
    const std::string prefix = "efficiency@";
-   fRejection = ParseNumber(key.starts_with(prefix) ? key.substr(prefix.size()) : "").value_or(0);
+   if (key.starts_with(prefix))
+      fRejection = ParseNumber(key.substr(prefix.size())).value_or(0);
    if (!(fRejection > 0 && fRejection < 1))
       throw InputError("The figure of merit '", name,
                        "' is unknown. Give AUC, AMS, Significance, RMSE, or Efficiency@R with a background rejection R "
@@ -120,7 +123,8 @@ Estimate Rmse(Values target, Values prediction, Values weight)
    for (std::size_t i = 0; i < target.size(); ++i)
       variance += std::pow(weights[i] / total * (loss(i) - mean), 2);
    const double rmse = std::sqrt(std::max(mean, 0.0));
-   return {rmse, rmse > 0 ? std::sqrt(variance) / (2 * rmse) : 0};
+   const double error = rmse > 0 ? std::sqrt(variance) / (2 * rmse) : 0; // propagated through the square root
+   return {rmse, error};
 }
 
 } // namespace HepMargin::Stats

@@ -1,6 +1,7 @@
 #include "hepmargin/stats/OutOfFold.h"
 
 #include "hepmargin/core/Error.h"
+#include "stats/Spread.h"
 
 #include <cmath>
 #include <limits>
@@ -12,55 +13,73 @@ namespace {
 
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
-/// The held-out scores of every split, and their average for each event.
+/// The scores that each split's model gives to its test events.
 class HeldOutScores {
 public:
    HeldOutScores(Values truth, Values weight, const Splits &splits, const std::vector<std::vector<double>> &scores,
                  const Merit &merit)
-      : fTruth(truth), fWeight(CheckedWeights(weight, splits.Events())), fMerit(merit), score(splits.Events())
+      : fTruth(truth), fWeight(CheckedWeights(weight, splits.Events())), fScores(scores), fMerit(merit)
    {
       CheckValues(truth, splits.Events(), "labels");
       if (scores.size() != splits.Count())
          throw InputError("There are scores for ", scores.size(), " of the ", splits.Count(), " splits.");
-      std::vector<double> times(score.size());
       for (std::size_t index = 0; index < splits.Count(); ++index) {
-         const Indices &test = tests.emplace_back(splits.At(index).test);
-         CheckValues(scores[index], test.size(), Text("scores of fold ", index));
-         for (std::size_t i = 0; i < test.size(); ++i) {
-            score[test[i]] += scores[index][i];
-            ++times[test[i]];
-         }
+         fTests.push_back(splits.At(index).test);
+         CheckValues(scores[index], fTests.back().size(), Text("scores of fold ", index));
       }
-      for (std::size_t event = 0; event < score.size(); ++event) {
-         score[event] = times[event] > 0 ? score[event] / times[event] : kNaN;
-         if (times[event] > 0)
-            tested.push_back(event);
-      }
+      AverageByEvent();
    }
 
-   /// Whether the figure of merit is defined on these events.
-   bool Suffice(const Indices &events) const
+   /// Each event's mean score; NaN if no split tests it.
+   const std::vector<double> &MeanScores() const { return fMeanScores; }
+
+   /// Whether the figure of merit is defined on a split's test events.
+   bool HasMerit(std::size_t index) const
    {
       Yield yield;
-      for (const std::size_t i : events)
+      for (const std::size_t i : fTests[index])
          yield.Add(fTruth[i], fWeight[i]);
-      return fMerit.IsRegression() ? yield.s + yield.b > 0 : yield.s > 0 && yield.b > 0;
+      if (fMerit.IsRegression())
+         return yield.s + yield.b > 0;
+      return yield.s > 0 && yield.b > 0;
    }
 
-   std::vector<double> Weights(const Indices &events) const
-   {
-      return fMerit.IsSignificance() ? AtFullYield(fTruth, fWeight, events) : Select(fWeight, events);
-   }
+   ScoredEvents OfSplit(std::size_t index) const { return Gather(fTests[index], fScores[index]); }
+
+   /// Every tested event, with its mean score.
+   ScoredEvents Pooled() const { return Gather(fTested, Select(fMeanScores, fTested)); }
 
 private:
+   void AverageByEvent()
+   {
+      std::vector<double> sums(fTruth.size()), times(fTruth.size());
+      for (std::size_t index = 0; index < fTests.size(); ++index)
+         for (std::size_t n = 0; n < fTests[index].size(); ++n) {
+            const std::size_t event = fTests[index][n];
+            sums[event] += fScores[index][n];
+            ++times[event];
+         }
+      fMeanScores.assign(sums.size(), kNaN);
+      for (std::size_t event = 0; event < sums.size(); ++event)
+         if (times[event] > 0) {
+            fMeanScores[event] = sums[event] / times[event];
+            fTested.push_back(event);
+         }
+   }
+
+   ScoredEvents Gather(const Indices &events, std::vector<double> scores) const
+   {
+      auto weights = fMerit.IsSignificance() ? AtFullYield(fTruth, fWeight, events) : Select(fWeight, events);
+      return {Select(fTruth, events), std::move(scores), std::move(weights)};
+   }
+
    Values fTruth;
    std::vector<double> fWeight;
+   const std::vector<std::vector<double>> &fScores;
    const Merit &fMerit;
-
-public:
-   std::vector<double> score;
-   std::vector<Indices> tests;
-   Indices tested;
+   std::vector<Indices> fTests; ///< for each split
+   std::vector<double> fMeanScores;
+   Indices fTested;
 };
 
 } // namespace
@@ -72,29 +91,29 @@ OutOfFold Summarise(Values truth, Values weight, const Splits &splits,
       throw InputError(merit.Name(), " needs a cut that is chosen on other events. Use OutOfFoldCut.");
    const HeldOutScores held(truth, weight, splits, testScores, merit);
    OutOfFold result;
-   result.score = held.score;
+   result.score = held.MeanScores();
    result.fold = splits.Fold();
-   result.pooled = merit(Select(truth, held.tested), Select(held.score, held.tested), held.Weights(held.tested));
+   const ScoredEvents pooled = held.Pooled();
+   result.pooled = merit(pooled.truth, pooled.score, pooled.weight);
    if (splits.Count() > 1)
       result.pooled.error *= std::numbers::sqrt2;
 
+   result.foldMerit.assign(splits.Count(), {kNaN, kNaN});
    std::vector<double> defined;
    for (std::size_t index = 0; index < splits.Count(); ++index) {
-      const Indices &test = held.tests[index];
-      result.foldMerit.push_back({kNaN, kNaN});
-      if (held.Suffice(test)) {
-         result.foldMerit.back() = merit(Select(truth, test), testScores[index], held.Weights(test));
-         defined.push_back(result.foldMerit.back().value);
-      }
+      if (!held.HasMerit(index))
+         continue;
+      const ScoredEvents fold = held.OfSplit(index);
+      result.foldMerit[index] = merit(fold.truth, fold.score, fold.weight);
+      defined.push_back(result.foldMerit[index].value);
    }
-   double mean = 0, squares = 0;
-   for (const double value : defined)
-      mean += value / defined.size();
-   for (const double value : defined)
-      squares += std::pow(value - mean, 2);
+   const auto [mean, squares] = SpreadOf(defined);
    result.spread = defined.size() > 1 ? std::sqrt(squares / (defined.size() - 1)) : kNaN;
+
    // The mean of root-mean-square errors of small folds is too low, so a regression is pooled.
-   result.merit = {defined.empty() || merit.IsRegression() ? result.pooled.value : mean, result.pooled.error};
+   result.merit = result.pooled;
+   if (!defined.empty() && !merit.IsRegression())
+      result.merit.value = mean;
    return result;
 }
 
@@ -102,17 +121,23 @@ Estimate SmoothMerit(Values truth, Values weight, const Splits &splits,
                      const std::vector<std::vector<double>> &testScores, const Merit &merit)
 {
    const HeldOutScores held(truth, weight, splits, testScores, merit);
+   const ScoredEvents pooled = held.Pooled();
+   const double error = merit(pooled.truth, pooled.score, pooled.weight).error;
+
    // The AUC is taken fold by fold, where the models' offsets cannot enter. A cut needs all the events it can get.
-   double sum = 0, folds = 0;
-   for (std::size_t index = 0; merit.IsAuc() && index < splits.Count(); ++index) {
-      if (const Indices &test = held.tests[index]; held.Suffice(test)) {
-         sum += merit.Smooth(Select(truth, test), testScores[index], held.Weights(test));
+   if (merit.IsAuc()) {
+      double sum = 0, folds = 0;
+      for (std::size_t index = 0; index < splits.Count(); ++index) {
+         if (!held.HasMerit(index))
+            continue;
+         const ScoredEvents fold = held.OfSplit(index);
+         sum += merit.Smooth(fold.truth, fold.score, fold.weight);
          ++folds;
       }
+      if (folds > 0)
+         return {sum / folds, error};
    }
-   const auto truths = Select(truth, held.tested), scores = Select(held.score, held.tested),
-              weights = held.Weights(held.tested);
-   return {folds > 0 ? sum / folds : merit.Smooth(truths, scores, weights), merit(truths, scores, weights).error};
+   return {merit.Smooth(pooled.truth, pooled.score, pooled.weight), error};
 }
 
 } // namespace HepMargin::Stats

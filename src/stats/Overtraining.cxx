@@ -4,6 +4,7 @@
 #include "hepmargin/core/Random.h"
 #include "hepmargin/stats/Counts.h"
 #include "hepmargin/stats/Roc.h"
+#include "hepmargin/stats/Splits.h"
 #include "hepmargin/stats/TwoSample.h"
 
 #include <algorithm>
@@ -49,6 +50,16 @@ double BalancedCut(const ScoredEvents &events)
    return curve.Cuts()[best - passed.begin()];
 }
 
+Counts ConfusionAt(double cut, const ScoredEvents &events)
+{
+   std::vector<double> truth, predicted;
+   for (std::size_t i = 0; i < events.truth.size(); ++i) {
+      truth.push_back(events.truth[i] > 0 ? 1 : 0);
+      predicted.push_back(events.score[i] >= cut ? 1 : 0);
+   }
+   return ConfusionMatrix(truth, predicted, 2, events.weight);
+}
+
 std::vector<NamedTest> ClassifierTests(const ScoredEvents &train, const ScoredEvents &test)
 {
    // A cut from either sample alone would be fitted to that sample's fluctuations.
@@ -56,37 +67,79 @@ std::vector<NamedTest> ClassifierTests(const ScoredEvents &train, const ScoredEv
    std::vector<NamedTest> tests;
    AddShapeTests(tests, "signal", OfClass(train, true), OfClass(test, true));
    AddShapeTests(tests, "background", OfClass(train, false), OfClass(test, false));
-   const auto confusion = [&](const ScoredEvents &events) {
-      std::vector<double> truth, predicted;
-      for (std::size_t i = 0; i < events.truth.size(); ++i) {
-         truth.push_back(events.truth[i] > 0);
-         predicted.push_back(events.score[i] >= cut);
-      }
-      return ConfusionMatrix(truth, predicted, 2, events.weight);
-   };
-   tests.push_back({"confusion test", ConfusionTest(confusion(train), confusion(test))});
+   tests.push_back({"confusion test", ConfusionTest(ConfusionAt(cut, train), ConfusionAt(cut, test))});
    return tests;
 }
 
-std::vector<NamedTest> RegressionTests(ScoredEvents train, ScoredEvents test)
+/// The events with their residuals as scores.
+ScoredEvents Residuals(ScoredEvents events)
 {
-   std::vector<double> all;
-   for (ScoredEvents *events : {&train, &test})
-      for (std::size_t i = 0; i < events->score.size(); ++i)
-         all.push_back(events->score[i] -= events->truth[i]);
-   std::vector<NamedTest> tests;
-   AddShapeTests(tests, "residuals", train, test);
+   for (std::size_t i = 0; i < events.score.size(); ++i)
+      events.score[i] -= events.truth[i];
+   return events;
+}
 
+/// Bin edges at the quantiles of both samples together.
+std::vector<double> QuantileEdges(const std::vector<double> &a, const std::vector<double> &b)
+{
+   constexpr std::size_t kEventsPerBin = 20, kMostBins = 10;
+   const std::size_t bins = std::clamp<std::size_t>(std::min(a.size(), b.size()) / kEventsPerBin, 2, kMostBins);
+   std::vector<double> all = a;
+   all.insert(all.end(), b.begin(), b.end());
    std::ranges::sort(all);
-   const std::size_t bins = std::clamp<std::size_t>(std::min(train.score.size(), test.score.size()) / 20, 2, 10);
+
    std::vector<double> edges{-INFINITY};
    for (std::size_t bin = 1; bin < bins; ++bin)
       edges.push_back(all[bin * all.size() / bins]);
    edges.push_back(INFINITY);
    edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
-   tests.push_back({"histogram test of the residuals", HistogramTest(Histogram(train.score, edges, train.weight),
-                                                                     Histogram(test.score, edges, test.weight))});
+   return edges;
+}
+
+std::vector<NamedTest> RegressionTests(const ScoredEvents &train, const ScoredEvents &test)
+{
+   const ScoredEvents a = Residuals(train), b = Residuals(test);
+   std::vector<NamedTest> tests;
+   AddShapeTests(tests, "residuals", a, b);
+   const std::vector<double> edges = QuantileEdges(a.score, b.score);
+   const TestResult binned = HistogramTest(Histogram(a.score, edges, a.weight), Histogram(b.score, edges, b.weight));
+   tests.push_back({"histogram test of the residuals", binned});
    return tests;
+}
+
+std::string Describe(const Verdict &verdict, const std::string &worstTest)
+{
+   const std::string level = Text(" at the ", 100 * verdict.confidence, "% confidence level: ");
+   const std::string p = verdict.pValue < 1e-4 ? "p < 0.0001" : Text("p = ", std::setprecision(2), verdict.pValue);
+   if (verdict.generalised)
+      return Text("No overtraining is seen", level, "training and test events look alike (", p, ").");
+   return Text("Overtrained", level, "training and test events differ, most in the ", worstTest, " (", p,
+               "). Never apply this model to its own training events.");
+}
+
+/// Picks for each event one of its two scores. Those that have both alternate within their class, in a random order.
+Split IndependentHalves(Values truth, Values trainScore, Values testScore, bool regression)
+{
+   Indices events(truth.size());
+   std::iota(events.begin(), events.end(), 0);
+   Random(0).Shuffle(events);
+
+   Split halves;
+   bool signalGoesToTrain = false, otherGoesToTrain = false;
+   for (const std::size_t i : events) {
+      const bool hasTrain = !std::isnan(trainScore[i]), hasTest = !std::isnan(testScore[i]);
+      bool toTrain = hasTrain;
+      if (hasTrain && hasTest) {
+         bool &turn = !regression && truth[i] > 0 ? signalGoesToTrain : otherGoesToTrain;
+         toTrain = turn;
+         turn = !turn;
+      }
+      if (toTrain)
+         halves.train.push_back(i);
+      else if (hasTest)
+         halves.test.push_back(i);
+   }
+   return halves;
 }
 
 } // namespace
@@ -99,15 +152,10 @@ Verdict TestGeneralisation(const ScoredEvents &train, const ScoredEvents &test, 
    Verdict verdict;
    verdict.tests = regression ? RegressionTests(seen, unseen) : ClassifierTests(seen, unseen);
    const auto worst = std::ranges::min(verdict.tests, {}, [](const NamedTest &one) { return one.result.pValue; });
-   verdict.pValue = std::min(1.0, worst.result.pValue * verdict.tests.size());
+   verdict.pValue = std::min(1.0, worst.result.pValue * verdict.tests.size()); // Bonferroni's correction
    verdict.confidence = confidence;
    verdict.generalised = verdict.pValue >= 1 - confidence;
-   const std::string level = Text(" at the ", 100 * confidence, "% confidence level: ");
-   const std::string p = verdict.pValue < 1e-4 ? "p < 0.0001" : Text("p = ", std::setprecision(2), verdict.pValue);
-   verdict.text = verdict.generalised
-                     ? Text("No overtraining is seen", level, "training and test events look alike (", p, ").")
-                     : Text("Overtrained", level, "training and test events differ, most in the ", worst.name, " (", p,
-                            "). Never apply this model to its own training events.");
+   verdict.text = Describe(verdict, worst.name);
    return verdict;
 }
 
@@ -119,20 +167,10 @@ Verdict TestGeneralisation(Values truth, Values trainScore, Values testScore, Va
       throw InputError("There are ", trainScore.size(), " training and ", testScore.size(), " test scores for ",
                        truth.size(), " events. Give one of each per event.");
    const auto weights = CheckedWeights(weight, truth.size());
-   Indices events(truth.size()), train, test;
-   std::iota(events.begin(), events.end(), 0);
-   Random(0).Shuffle(events);
-   std::size_t dealt[2] = {};
-   for (const std::size_t i : events) {
-      const bool canTrain = !std::isnan(trainScore[i]), canTest = !std::isnan(testScore[i]);
-      if (canTrain && canTest)
-         (dealt[!regression && truth[i] > 0]++ % 2 ? train : test).push_back(i);
-      else if (canTrain || canTest)
-         (canTrain ? train : test).push_back(i);
-   }
-   return TestGeneralisation({Select(truth, train), Select(trainScore, train), Select(weights, train)},
-                             {Select(truth, test), Select(testScore, test), Select(weights, test)}, confidence,
-                             regression);
+   const auto [train, test] = IndependentHalves(truth, trainScore, testScore, regression);
+   const ScoredEvents seen{Select(truth, train), Select(trainScore, train), Select(weights, train)};
+   const ScoredEvents unseen{Select(truth, test), Select(testScore, test), Select(weights, test)};
+   return TestGeneralisation(seen, unseen, confidence, regression);
 }
 
 } // namespace HepMargin::Stats

@@ -1,177 +1,164 @@
 #include "stats/PermutationTest.h"
 
-#include "hepmargin/core/Error.h"
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 
 namespace HepMargin::Stats {
 
 namespace {
 
-// Besag and Clifford's sequential rule: deal until enough deals reach the observed statistic.
+// Besag and Clifford's sequential rule: draw replicates until enough of them reach the observed statistic.
 constexpr std::size_t kEnoughHits = 100;
-constexpr std::size_t kMostDeals = 2000;
+constexpr std::size_t kMostReplicates = 2000;
+constexpr std::size_t kMostAttempts = 100 * kMostReplicates;
+
+/// With fewer hits than this, the p-value is extrapolated.
 constexpr std::size_t kFewestHits = 10;
 
-/// A pool up to this size is dealt into samples of exactly the original sizes; a larger one by a coin for each event.
-constexpr std::size_t kMostExactlyDealt = 1000;
+/// A pool up to this size is split into samples of exactly the original sizes. In a larger one each event is assigned
+/// on its own.
+constexpr std::size_t kLargestExactPool = 1000;
 
-class Dealer {
+/// Assigns the pooled events to the two samples at random.
+class Permutations {
 public:
-   Dealer(const PooledSample &pool, const Indices &cuts)
-      : fPool(pool), fShare(static_cast<double>(pool.count[0]) / pool.Size()), fSums(cuts.size())
+   Permutations(const PooledSample &pool, const Indices &cuts)
+      : fPool(pool), fShare(static_cast<double>(pool.count[0]) / pool.Size()), fBelow(cuts.size())
    {
       std::size_t begin = 0;
       for (const std::size_t end : cuts) {
-         Cell cell{begin, end};
-         double w4 = 0;
-         for (std::size_t i = begin; i < end; ++i) {
-            const double square = pool.weight[i] * pool.weight[i];
-            cell.w += pool.weight[i];
-            cell.w2 += square;
-            w4 += square * square;
-         }
-         cell.normal =
-            pool.Size() > kMostExactlyDealt && std::min(fShare, 1 - fShare) * cell.w2 * cell.w2 > kNormalEvents * w4;
-         fCells.push_back(cell);
+         fCells.push_back(MakeCell(begin, end));
          begin = end;
       }
    }
 
-   const std::vector<WeightSums> &Deal(Random &random)
+   const std::vector<WeightSums> &Draw(Random &random)
    {
       const auto threshold = static_cast<std::uint64_t>(fShare * 0x1p64);
-      double w = 0, w2 = 0, allW = 0, allW2 = 0;
-      std::uint64_t wanted = fPool.count[0];
-      const auto take = [&](std::size_t i, int times) {
-         const double taken = fPool.weight[i] * times;
-         w += taken;
-         w2 += taken * taken;
-         wanted -= times;
-      };
+      FirstSample first{.lacking = fPool.count[0]};
+      double allW = 0, allW2 = 0;
       for (std::size_t c = 0; c < fCells.size(); ++c) {
          const Cell &cell = fCells[c];
          if (cell.normal) {
-            w += fShare * cell.w + std::sqrt(fShare * (1 - fShare) * cell.w2) * random.Normal();
-            w2 += fShare * cell.w2;
-         } else if (fPool.Size() <= kMostExactlyDealt) {
+            first.w += fShare * cell.w + std::sqrt(fShare * (1 - fShare) * cell.w2) * random.Normal();
+            first.w2 += fShare * cell.w2;
+         } else if (KeepsSizes()) {
             for (std::size_t i = cell.begin; i < cell.end; ++i)
-               take(i, (random.Bits() >> 32) * (fPool.Size() - i) < wanted << 32);
+               first.AddIf(HasChance(first.lacking, fPool.Size() - i, random), fPool.weight[i]);
          } else {
             for (std::size_t i = cell.begin; i < cell.end; ++i)
-               take(i, random.Bits() < threshold);
+               first.AddIf(random.Bits() < threshold, fPool.weight[i]);
          }
          allW += cell.w;
          allW2 += cell.w2;
-         fSums[c] = {{w, allW - w}, {w2, std::max(allW2 - w2, 0.0)}};
+         fBelow[c].w = {first.w, allW - first.w};
+         fBelow[c].w2 = {first.w2, std::max(allW2 - first.w2, 0.0)};
       }
-      return fSums;
+      return fBelow;
    }
 
 private:
+   /// The events between two cuts.
    struct Cell {
       std::size_t begin, end;
       double w = 0, w2 = 0;
-      bool normal = false;
+      bool normal = false; ///< see kEventsForNormal
    };
+
+   /// What the first sample has been given so far. The second gets the rest.
+   struct FirstSample {
+      double w = 0, w2 = 0;
+      std::uint64_t lacking = 0; ///< events short of its original size
+
+      /// It multiplies by 0 or 1, since a branch on a random choice takes several times as long.
+      void AddIf(bool chosen, double weight)
+      {
+         const int times = chosen;
+         const double added = weight * times;
+         w += added;
+         w2 += added * added;
+         lacking -= times;
+      }
+   };
+
+   /// True with the probability numerator / denominator, by 32 random bits and no division.
+   static bool HasChance(std::uint64_t numerator, std::uint64_t denominator, Random &random)
+   {
+      return (random.Bits() >> 32) * denominator < (numerator << 32);
+   }
+
+   bool KeepsSizes() const { return fPool.Size() <= kLargestExactPool; }
+
+   Cell MakeCell(std::size_t begin, std::size_t end) const
+   {
+      Cell cell{begin, end};
+      double w4 = 0;
+      for (std::size_t i = begin; i < end; ++i) {
+         const double square = fPool.weight[i] * fPool.weight[i];
+         cell.w += fPool.weight[i];
+         cell.w2 += square;
+         w4 += square * square;
+      }
+      const double smallerShare = std::min(fShare, 1 - fShare);
+      cell.normal = !KeepsSizes() && smallerShare * cell.w2 * cell.w2 > kEventsForNormal * w4;
+      return cell;
+   }
 
    const PooledSample &fPool;
    double fShare; ///< of the events that go to the first sample
    std::vector<Cell> fCells;
-   std::vector<WeightSums> fSums;
+   std::vector<WeightSums> fBelow;
 };
 
-/// Continues the exponential tail of the squared statistic beyond the deals.
-double Extrapolate(std::vector<double> dealt, double observed)
+/// Fits an exponential tail to the largest squared statistics, and continues it to the observed one.
+double ExtrapolatedPValue(std::vector<double> statistics, double observed)
 {
-   std::ranges::sort(dealt, std::greater());
-   const double start = std::pow(dealt[kEnoughHits], 2);
-   double excess = 0;
+   std::ranges::sort(statistics, std::greater());
+   const double tailStart = std::pow(statistics[kEnoughHits], 2);
+   double meanExcess = 0;
    for (std::size_t i = 0; i < kEnoughHits; ++i)
-      excess += (std::pow(dealt[i], 2) - start) / kEnoughHits;
-   const double tail = static_cast<double>(kEnoughHits) / dealt.size();
-   return excess > 0 ? tail * std::exp((start - observed * observed) / excess) : 1;
+      meanExcess += (std::pow(statistics[i], 2) - tailStart) / kEnoughHits;
+   if (!(meanExcess > 0))
+      return 1;
+   const double tailShare = static_cast<double>(kEnoughHits) / statistics.size();
+   return tailShare * std::exp((tailStart - observed * observed) / meanExcess);
 }
 
 } // namespace
 
-PooledSample::PooledSample(Values a, Values b, Values weightA, Values weightB)
+double MonteCarloPValue(const PooledSample &pool, const Resampler &resample, const Statistic &statistic,
+                        double observed)
 {
-   std::vector<double> values, weights;
-   for (const int side : {0, 1}) {
-      const std::string name = side ? "the second sample" : "the first sample";
-      const Values given = side ? b : a;
-      CheckValues(given, given.size(), "values in " + name);
-      const auto w = CheckedWeights(side ? weightB : weightA, given.size(), "weights of " + name);
-      CheckTotal(std::reduce(w.begin(), w.end()), name);
-      const std::size_t first = weights.size();
-      double size = 0;
-      for (std::size_t i = 0; i < w.size(); ++i) {
-         if (w[i] == 0)
-            continue;
-         values.push_back(given[i]);
-         weights.push_back(w[i]);
-         size += std::abs(w[i]);
-         weighted |= w[i] != weights[first];
-      }
-      count[side] = weights.size() - first;
-      for (std::size_t i = first; i < weights.size(); ++i)
-         weights[i] *= count[side] / size;
-   }
-   const Indices order = SortedOrder(values);
-   weight = Select(weights, order);
-   values = Select(values, order);
-   for (std::size_t i = 0; i < order.size(); ++i) {
-      sample.push_back(order[i] >= count[0]);
-      endsTie.push_back(i + 1 == order.size() || values[i + 1] != values[i]);
-   }
-}
-
-std::vector<WeightSums> ObservedSums(const PooledSample &pool, const Indices &cuts)
-{
-   std::vector<WeightSums> below;
-   below.reserve(cuts.size());
-   WeightSums sums;
-   std::size_t i = 0;
-   for (const std::size_t end : cuts) {
-      for (; i < end; ++i) {
-         sums.w[pool.sample[i]] += pool.weight[i];
-         sums.w2[pool.sample[i]] += pool.weight[i] * pool.weight[i];
-      }
-      below.push_back(sums);
-   }
-   return below;
-}
-
-double RedealtPValue(const PooledSample &pool, const Indices &cuts, const Statistic &statistic, double observed)
-{
-   Dealer dealer(pool, cuts);
-   return DealtPValue(pool, [&](Random &random) -> auto & { return dealer.Deal(random); }, statistic, observed);
-}
-
-double DealtPValue(const PooledSample &pool, const Deal &deal, const Statistic &statistic, double observed)
-{
-   Random random(std::bit_cast<std::uint32_t>(static_cast<float>(observed))); // so that no one stream biases all tests
-   std::vector<double> dealt;
+   // The seed follows the observation, so that no one stream of random numbers biases all tests.
+   Random random(std::bit_cast<std::uint32_t>(static_cast<float>(observed)));
+   const double threshold = observed * (1 - 1e-9); // a tie counts as a hit, whatever its rounding
+   std::vector<double> statistics;
    std::size_t hits = 0;
-   // A deal can leave a small sample empty, or with a negative total. Such a one is no sample, and is skipped.
-   for (std::size_t attempt = 0; dealt.size() < kMostDeals; ++attempt) {
-      if (attempt == 100 * kMostDeals)
-         return (hits + 1.0) / (dealt.size() + 1);
-      const auto &sums = deal(random);
-      if (std::min(sums.back().w[0], sums.back().w[1]) < 1e-12 * pool.Size())
+   for (std::size_t attempt = 0; attempt < kMostAttempts && statistics.size() < kMostReplicates; ++attempt) {
+      const std::vector<WeightSums> &below = resample(random);
+      // A replicate can leave a small sample empty, or with a negative total. It is then drawn again.
+      const double smallerTotal = std::min(below.back().w[0], below.back().w[1]);
+      if (smallerTotal < 1e-12 * pool.Size())
          continue;
-      dealt.push_back(statistic(sums));
-      if (dealt.back() >= observed * (1 - 1e-9) && ++hits == kEnoughHits)
-         return static_cast<double>(hits) / dealt.size();
+      statistics.push_back(statistic(below));
+      if (statistics.back() >= threshold)
+         ++hits;
+      if (hits == kEnoughHits)
+         return static_cast<double>(hits) / statistics.size();
    }
-   const double counted = (hits + 1.0) / (kMostDeals + 1);
-   if (hits >= kFewestHits)
+
+   const double counted = (hits + 1.0) / (statistics.size() + 1);
+   if (hits >= kFewestHits || statistics.size() < kMostReplicates)
       return counted;
-   return std::clamp(Extrapolate(std::move(dealt), observed), static_cast<double>(hits) / kMostDeals, counted);
+   const double lowest = static_cast<double>(hits) / kMostReplicates;
+   return std::clamp(ExtrapolatedPValue(std::move(statistics), observed), lowest, counted);
+}
+
+double PermutationPValue(const PooledSample &pool, const Indices &cuts, const Statistic &statistic, double observed)
+{
+   Permutations permutations(pool, cuts);
+   return MonteCarloPValue(pool, std::bind_front(&Permutations::Draw, &permutations), statistic, observed);
 }
 
 } // namespace HepMargin::Stats

@@ -16,7 +16,7 @@ double Square(double value)
 }
 
 /// n / (n − 1) for the effective size n: a variance about a fitted mean is too small by this much.
-double Bessel(double sum, double squares)
+double BesselCorrection(double sum, double squares)
 {
    const double size = sum * sum / squares;
    return size >= 2 ? size / (size - 1) : 2;
@@ -38,7 +38,9 @@ RocCurve::RocCurve(Values label, Values score, Values weight)
    const auto weights = CheckedWeights(weight, label.size());
    const Indices order = SortedOrder(score);
    // Gathering first lets the cache misses overlap.
-   const auto labels = Select(label, order), scores = Select(score, order), sortedWeights = Select(weights, order);
+   const auto labels = Select(label, order);
+   const auto scores = Select(score, order);
+   const auto sortedWeights = Select(weights, order);
 
    fCuts.reserve(order.size() + 1);
    fPassed.reserve(order.size() + 1);
@@ -47,7 +49,8 @@ RocCurve::RocCurve(Values label, Values score, Values weight)
    Yield passed;
    for (std::size_t i = order.size(); i-- > 0;) {
       passed.Add(labels[i], sortedWeights[i]);
-      if (i == 0 || scores[i - 1] != scores[i]) {
+      const bool endsTie = i == 0 || scores[i - 1] != scores[i];
+      if (endsTie) {
          fCuts.push_back(scores[i]);
          fPassed.push_back(passed);
       }
@@ -59,6 +62,7 @@ RocCurve::RocCurve(Values label, Values score, Values weight)
 Estimate RocCurve::Auc() const
 {
    const Yield &total = Total();
+   // The shares of the signal above the score of cut i, and of the background below it. A tie counts half.
    const auto signalAbove = [&](std::size_t i) { return (fPassed[i - 1].s + fPassed[i].s) / (2 * total.s); };
    const auto backgroundBelow = [&](std::size_t i) { return 1 - (fPassed[i - 1].b + fPassed[i].b) / (2 * total.b); };
 
@@ -73,17 +77,20 @@ Estimate RocCurve::Auc() const
       fromSignal += tied.s2 * Square(backgroundBelow(i) - auc);
       fromBackground += tied.b2 * Square(signalAbove(i) - auc);
    }
-   return {auc, std::sqrt(fromSignal / Square(total.s) * Bessel(total.s, total.s2) +
-                          fromBackground / Square(total.b) * Bessel(total.b, total.b2))};
+   const double signalVariance = fromSignal / Square(total.s) * BesselCorrection(total.s, total.s2);
+   const double backgroundVariance = fromBackground / Square(total.b) * BesselCorrection(total.b, total.b2);
+   return {auc, std::sqrt(signalVariance + backgroundVariance)};
 }
 
+/// The point of the curve with this background efficiency, interpolated between two cuts.
 Yield RocCurve::AtBackground(double efficiency) const
 {
    const double wanted = efficiency * Total().b;
    const auto beyond = std::find_if(fPassed.begin() + 1, fPassed.end(), [&](const Yield &y) { return y.b > wanted; });
    if (beyond == fPassed.end())
       return Total();
-   const Yield &before = beyond[-1], step = *beyond - before;
+   const Yield &before = *std::prev(beyond);
+   const Yield step = *beyond - before;
    const double part = (wanted - before.b) / step.b;
    return {before.s + part * step.s, wanted, before.s2 + part * step.s2, before.b2 + part * step.b2};
 }
@@ -92,12 +99,17 @@ Estimate RocCurve::Efficiency(double rejection) const
 {
    if (!(rejection > 0 && rejection < 1))
       throw InputError("The background rejection is ", rejection, ". Give a fraction between 0 and 1, such as 0.99.");
-   const Yield &total = Total(), at = AtBackground(1 - rejection);
+   const Yield &total = Total();
+   const double background = 1 - rejection;
+   const Yield at = AtBackground(background);
+   const double signalVariance = FractionVariance(at.s, at.s2, total.s, total.s2);
+
    // The cut itself is uncertain: move it by the error of the background's efficiency, and see what the signal does.
    const double shift = std::sqrt(FractionVariance(at.b, at.b2, total.b, total.b2));
-   const double fromCut =
-      (AtBackground(1 - rejection + shift).s - AtBackground(std::max(0.0, 1 - rejection - shift)).s) / (2 * total.s);
-   return {at.s / total.s, std::sqrt(FractionVariance(at.s, at.s2, total.s, total.s2) + Square(fromCut))};
+   const Yield looser = AtBackground(background + shift);
+   const Yield tighter = AtBackground(std::max(0.0, background - shift));
+   const double errorFromCut = (looser.s - tighter.s) / (2 * total.s);
+   return {at.s / total.s, std::sqrt(signalVariance + Square(errorFromCut))};
 }
 
 Estimate RocAuc(Values label, Values score, Values weight)

@@ -16,6 +16,14 @@ double Clamped(const Significance &significance, double s, double b)
    return s > 0 ? significance(s, std::max(b, 0.0)) : 0;
 }
 
+/// (1 + x) ln(1 + x) − x. For a small x that cancels to nothing, so the series is used.
+double PoissonDeviance(double x)
+{
+   if (x < 1e-4)
+      return x * x * (0.5 - x / 6 + x * x / 12);
+   return (1 + x) * std::log1p(x) - x;
+}
+
 void CheckYields(double s, double b)
 {
    if (!(s >= 0 && b >= 0 && std::isfinite(s + b)))
@@ -30,11 +38,7 @@ double Ams(double s, double b, double regulariser)
    const double background = b + regulariser;
    if (!(regulariser >= 0 && background > 0 && std::isfinite(background)))
       throw InputError("AMS is undefined for b = ", b, " with the regulariser ", regulariser, ". Give a positive one.");
-   const double ratio = s / background;
-   // The closed form cancels to nothing for a small ratio.
-   const double gain =
-      ratio < 1e-4 ? ratio * ratio * (0.5 - ratio / 6 + ratio * ratio / 12) : (1 + ratio) * std::log1p(ratio) - ratio;
-   return std::sqrt(2 * background * gain);
+   return std::sqrt(2 * background * PoissonDeviance(s / background));
 }
 
 double SOverSqrtSPlusB(double s, double b)
@@ -60,7 +64,8 @@ Selection BestCut(const RocCurve &curve, const Significance &significance)
    for (std::size_t i = 1; i < passed.size(); ++i) {
       if (passed[i].BackgroundEvents() < kFewestBackgroundEvents)
          continue;
-      if (const double value = Clamped(significance, passed[i].s, passed[i].b); value > highest) {
+      const double value = Clamped(significance, passed[i].s, passed[i].b);
+      if (value > highest) {
          highest = value;
          best = i;
       }
@@ -105,16 +110,19 @@ Selection OutOfFoldCut(Values label, Values score, Values weight, std::span<cons
    std::vector<double> cuts;
    for (std::size_t group = 0; group < std::min(groupOf.size(), kMostCuts); ++group) {
       Indices inside, outside;
-      for (std::size_t i = 0; i < fold.size(); ++i)
-         (groupOf[fold[i]] == group ? inside : outside).push_back(i);
+      for (std::size_t i = 0; i < fold.size(); ++i) {
+         if (groupOf[fold[i]] == group)
+            inside.push_back(i);
+         else
+            outside.push_back(i);
+      }
       const RocCurve others(Select(label, outside), Select(score, outside), AtFullYield(label, weights, outside));
       cuts.push_back(BestCut(others, significance).cut);
       for (const std::size_t i : inside)
          if (score[i] >= cuts.back())
             passed.Add(label[i], weights[i]);
    }
-   std::ranges::sort(cuts);
-   return {cuts[cuts.size() / 2], passed, SignificanceOf(passed, significance)};
+   return {Median(cuts), passed, SignificanceOf(passed, significance)};
 }
 
 } // namespace HepMargin::Stats

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 namespace HepMargin::Stats {
@@ -14,9 +15,9 @@ namespace HepMargin::Stats {
 namespace {
 
 /// The events of each class.
-class Classes {
+class EventsByClass {
 public:
-   Classes(Values classes, EventIds ids)
+   EventsByClass(Values classes, EventIds ids)
    {
       CheckValues(classes, classes.size(), "labels");
       if (!ids.empty() && ids.size() != classes.size())
@@ -35,82 +36,129 @@ public:
       return Text("events of class ", label);
    }
 
+   /// Throws unless every class has this many events. The signal is named first.
    void Require(std::size_t fewest, const std::string &purpose) const
    {
-      for (auto entry = members.rbegin(); entry != members.rend(); ++entry)
-         if (entry->second.size() < fewest)
-            throw InputError("There are only ", entry->second.size(), " ", Name(entry->first), " for ", purpose,
-                             ". At least ", fewest, " are needed: give more events, or ask for fewer parts.");
+      for (const auto &[label, events] : std::views::reverse(members))
+         if (events.size() < fewest)
+            throw InputError("There are only ", events.size(), " ", Name(label), " for ", purpose, ". At least ",
+                             fewest, " are needed: give more events, or ask for fewer parts.");
    }
 
    std::map<double, Indices> members;
 };
 
-std::uint64_t Hash(std::uint64_t id, std::uint64_t deal)
+std::uint64_t Hash(std::uint64_t id, std::uint64_t salt)
 {
-   return Scramble(id ^ Random(deal).Bits());
+   return Scramble(id ^ Random(salt).Bits());
 }
 
-/// The part of each event, like cards dealt around a table one class after another.
-std::vector<int> Deal(Classes &classes, std::size_t events, unsigned parts, Random &random, EventIds ids,
-                      std::uint64_t deal)
+/// The part of each event: by its id or, without ids, in turn through each shuffled class.
+std::vector<int> AssignParts(EventsByClass &byClass, std::size_t events, unsigned parts, Random &random, EventIds ids,
+                             std::uint64_t salt)
 {
    std::vector<int> part(events);
    if (!ids.empty()) {
-      std::ranges::transform(ids, part.begin(), [&](std::uint64_t id) { return FoldOfId(id, parts, deal); });
+      for (std::size_t event = 0; event < events; ++event)
+         part[event] = FoldOfId(ids[event], parts, salt);
       return part;
    }
-   std::size_t dealt = 0;
-   for (auto &[label, members] : classes.members) {
+   unsigned next = 0;
+   for (auto &[label, members] : byClass.members) {
       random.Shuffle(members);
-      for (const std::size_t event : members)
-         part[event] = dealt++ % parts;
+      for (const std::size_t event : members) {
+         part[event] = next;
+         next = (next + 1) % parts;
+      }
    }
    return part;
 }
 
+/// A part for each distinct id or, without ids, for each event. They are numbered in the order of their first events.
+std::vector<int> OnePartPerId(std::size_t events, EventIds ids)
+{
+   if (ids.empty())
+      return AllIndices(events);
+   std::map<std::uint64_t, int> partOf;
+   std::vector<int> part;
+   for (const std::uint64_t id : ids) {
+      partOf.try_emplace(id, partOf.size());
+      part.push_back(partOf[id]);
+   }
+   return part;
+}
+
+double BinomialCoefficient(int n, int k)
+{
+   double count = 1;
+   for (int i = 0; i < std::min(k, n - k); ++i)
+      count = count * (n - i) / (i + 1);
+   return count;
+}
+
+/// Every choice of k among 0 ... n − 1, in lexicographic order, one after the other.
+std::vector<int> AllCombinations(int n, int k)
+{
+   std::vector<int> all;
+   std::vector<int> chosen = AllIndices(k);
+   while (true) {
+      all.insert(all.end(), chosen.begin(), chosen.end());
+      // Raise the last member that is not at its highest, and let those after it follow on.
+      int last = k - 1;
+      while (last >= 0 && chosen[last] == n - k + last)
+         --last;
+      if (last < 0)
+         return all;
+      std::iota(chosen.begin() + last, chosen.end(), chosen[last] + 1);
+   }
+}
+
 } // namespace
 
-int FoldOfId(std::uint64_t id, unsigned folds, std::uint64_t deal)
+int FoldOfId(std::uint64_t id, unsigned folds, std::uint64_t salt)
 {
    if (folds == 0)
       throw InputError("The number of folds is 0. Give at least 2.");
-   return Hash(id, deal) % folds;
+   return Hash(id, salt) % folds;
 }
 
 Splits Splits::KFold(Values classes, unsigned folds, std::uint64_t seed, EventIds ids, unsigned repeats,
-                     std::uint64_t firstDeal)
+                     std::uint64_t firstSalt)
 {
-   Classes sorted(classes, ids);
+   EventsByClass byClass(classes, ids);
    if (folds < 2 || repeats < 1)
       throw InputError("Cross-validation with ", folds, " folds and ", repeats,
                        " repeats is not possible. Give at least 2 folds and 1 repeat.");
-   sorted.Require(folds, Text(folds, " folds"));
+   byClass.Require(folds, Text(folds, " folds"));
    Splits splits(Kind::kFolds, std::size_t{folds} * repeats);
    if (splits.fCount > kMostSplits)
       throw InputError("That makes ", splits.fCount, " fits, and at most ", kMostSplits, " are supported.");
    Random random(seed);
    for (unsigned repeat = 0; repeat < repeats; ++repeat)
-      splits.fDeals.push_back(Deal(sorted, classes.size(), folds, random, ids, firstDeal + repeat));
+      splits.fParts.push_back(AssignParts(byClass, classes.size(), folds, random, ids, firstSalt + repeat));
    splits.CheckTraining(classes);
    return splits;
 }
 
-Splits Splits::HoldOut(Values classes, double testFraction, std::uint64_t seed, EventIds ids, std::uint64_t deal)
+Splits Splits::HoldOut(Values classes, double testFraction, std::uint64_t seed, EventIds ids, std::uint64_t salt)
 {
-   Classes sorted(classes, ids);
+   EventsByClass byClass(classes, ids);
    if (!(testFraction > 0 && testFraction < 1))
       throw InputError("The test fraction is ", testFraction, ". Give a number between 0 and 1.");
-   sorted.Require(2, "a training and a test sample");
+   byClass.Require(2, "a training and a test sample");
    Splits splits(Kind::kFolds, 1);
-   auto &part = splits.fDeals.emplace_back(classes.size(), -1);
+   constexpr int kTested = 0, kNeverTested = -1;
+   std::vector<int> &part = splits.fParts.emplace_back(classes.size(), kNeverTested);
    Random random(seed);
-   for (auto &[label, members] : sorted.members) {
+   for (auto &[label, members] : byClass.members) {
       random.Shuffle(members);
-      const auto tested = std::clamp<std::size_t>(std::llround(testFraction * members.size()), 1, members.size() - 1);
-      for (std::size_t i = 0; i < members.size(); ++i)
-         if (ids.empty() ? i < tested : Hash(ids[members[i]], deal) * 0x1p-64 < testFraction)
-            part[members[i]] = 0;
+      const auto count = std::clamp<std::size_t>(std::llround(testFraction * members.size()), 1, members.size() - 1);
+      for (std::size_t i = 0; i < members.size(); ++i) {
+         const std::size_t event = members[i];
+         const bool tested = ids.empty() ? i < count : Hash(ids[event], salt) * 0x1p-64 < testFraction;
+         if (tested)
+            part[event] = kTested;
+      }
    }
    splits.CheckTraining(classes);
    return splits;
@@ -118,36 +166,25 @@ Splits Splits::HoldOut(Values classes, double testFraction, std::uint64_t seed, 
 
 Splits Splits::LeaveOut(Values classes, unsigned p, EventIds ids)
 {
-   const Classes sorted(classes, ids);
+   const EventsByClass byClass(classes, ids);
    if (p < 1)
       throw InputError("Leave-p-out with p = 0 holds nothing out. Give at least 1.");
-   sorted.Require(std::size_t{p} + 1, Text("leave-", p, "-out"));
+   byClass.Require(std::size_t{p} + 1, Text("leave-", p, "-out"));
 
-   std::vector<int> part(classes.size());
-   std::map<std::uint64_t, int> partOf;
-   for (std::size_t i = 0; i < part.size(); ++i)
-      part[i] = partOf.try_emplace(ids.empty() ? i : ids[i], partOf.size()).first->second;
-   const int parts = partOf.size(), held = p;
+   std::vector<int> part = OnePartPerId(classes.size(), ids);
+   const int parts = std::ranges::max(part) + 1;
+   const int held = p;
    if (parts <= held)
       throw InputError("There are only ", parts, " different event ids for leave-", p, "-out. Give a smaller p.");
-   double count = 1;
-   for (int i = 0; i < std::min(held, parts - held); ++i)
-      count = count * (parts - i) / (i + 1);
-   if (count > kMostSplits || count * held > 100.0 * kMostSplits)
+   const double count = BinomialCoefficient(parts, held);
+   constexpr double kMostListed = 100.0 * kMostSplits; // entries of fLeftOut
+   if (count > kMostSplits || count * held > kMostListed)
       throw InputError("Leave-", p, "-out of ", parts, " events makes ", count, " fits, and at most ", kMostSplits,
                        " are supported. Use repeated k-fold.");
 
    Splits splits(Kind::kLeaveOut, std::llround(count));
-   splits.fDeals.push_back(std::move(part));
-   std::vector<int> chosen(p);
-   std::iota(chosen.begin(), chosen.end(), 0);
-   for (int last = 0; last >= 0;) {
-      splits.fLeftOut.insert(splits.fLeftOut.end(), chosen.begin(), chosen.end());
-      for (last = held - 1; last >= 0 && chosen[last] == parts - held + last;)
-         --last;
-      if (last >= 0)
-         std::iota(chosen.begin() + last, chosen.end(), chosen[last] + 1);
-   }
+   splits.fParts.push_back(std::move(part));
+   splits.fLeftOut = AllCombinations(parts, held);
    if (!ids.empty())
       splits.CheckTraining(classes);
    return splits;
@@ -161,58 +198,74 @@ Splits Splits::Given(Values classes, std::span<const int> fold)
    const auto [lowest, highest] = std::ranges::minmax(fold);
    if (lowest < 0 || highest < 1 || static_cast<std::size_t>(highest) >= kMostSplits)
       throw InputError("The fold numbers run from ", lowest, " to ", highest, ". Number at least two folds from 0.");
-   if (const std::size_t used = std::set(fold.begin(), fold.end()).size(); used != highest + 1u)
+   const std::size_t used = std::set(fold.begin(), fold.end()).size();
+   if (used != highest + 1u)
       throw InputError("There are ", used, " folds, with numbers up to ", highest,
                        ". Number them from 0, with no gap.");
    Splits splits(Kind::kFolds, highest + 1);
-   splits.fDeals.emplace_back(fold.begin(), fold.end());
+   splits.fParts.emplace_back(fold.begin(), fold.end());
    splits.CheckTraining(classes);
    return splits;
 }
 
 Splits Splits::Jackknife(Values classes, unsigned strata, std::uint64_t seed, EventIds ids)
 {
-   Classes sorted(classes, ids);
+   EventsByClass byClass(classes, ids);
    if (strata < 2 || strata > kMostSplits)
       throw InputError("The number of strata is ", strata, ". Give between 2 and ", kMostSplits, ".");
-   sorted.Require(2 * strata, Text("two halves of ", strata, " strata"));
+   byClass.Require(2 * strata, Text("two halves of ", strata, " strata"));
    Splits splits(Kind::kJackknife, strata);
    Random random(seed);
-   splits.fDeals.push_back(Deal(sorted, classes.size(), 2 * strata, random, ids, 0));
+   splits.fParts.push_back(AssignParts(byClass, classes.size(), 2 * strata, random, ids, 0));
    splits.CheckTraining(classes);
    return splits;
 }
 
 void Splits::CheckTraining(Values classes) const
 {
-   const Classes sorted(classes, {});
+   const EventsByClass byClass(classes, {});
    for (std::size_t index = 0; index < fCount; ++index) {
       const Split split = At(index);
       if (split.test.empty())
          throw InputError("No event lies in fold ", index, ". Give more events or different ids, or fewer folds.");
-      for (const auto &[label, members] : sorted.members)
+      for (const auto &[label, members] : byClass.members)
          if (std::ranges::none_of(split.train, [&](std::size_t event) { return classes[event] == label; }))
-            throw InputError("Fold ", index, " leaves no ", sorted.Name(label),
+            throw InputError("Fold ", index, " leaves no ", byClass.Name(label),
                              " to train on. Give more events or different ids.");
    }
+}
+
+/// The parts that a split of leave-p-out holds out, in rising order.
+std::span<const int> Splits::LeftOut(std::size_t index) const
+{
+   const std::size_t p = fLeftOut.size() / fCount;
+   return std::span(fLeftOut).subspan(index * p, p);
 }
 
 Split Splits::At(std::size_t index) const
 {
    if (index >= fCount)
       throw InputError("There is no split ", index, ": there are ", fCount, ", numbered from 0.");
-   const std::size_t perDeal = fCount / fDeals.size(), p = fLeftOut.size() / fCount;
-   const auto &part = fDeals[index / perDeal];
-   const int number = index % perDeal;
-   const auto leftOut = std::span(fLeftOut).subspan(index * p, p);
+   const std::size_t perRepeat = fCount / fParts.size();
+   const std::vector<int> &part = fParts[index / perRepeat];
+   const int number = index % perRepeat;
+   const std::span<const int> leftOut = LeftOut(index);
+
    Split split;
-   for (std::size_t i = 0; i < part.size(); ++i) {
-      if (fKind == Kind::kFolds)
-         (part[i] == number ? split.test : split.train).push_back(i);
-      else if (fKind == Kind::kLeaveOut)
-         (std::ranges::binary_search(leftOut, part[i]) ? split.test : split.train).push_back(i);
-      else if (part[i] / 2 != number)
-         (part[i] % 2 ? split.test : split.train).push_back(i);
+   for (std::size_t event = 0; event < part.size(); ++event) {
+      bool tested = false;
+      if (fKind == Kind::kFolds) {
+         tested = part[event] == number;
+      } else if (fKind == Kind::kLeaveOut) {
+         tested = std::ranges::binary_search(leftOut, part[event]);
+      } else {
+         // The jackknife's stratum j has the part 2j for training, and 2j + 1 for validation.
+         if (part[event] / 2 == number)
+            continue;
+         tested = part[event] % 2 == 1;
+      }
+      Indices &side = tested ? split.test : split.train;
+      side.push_back(event);
    }
    return split;
 }
@@ -222,22 +275,26 @@ Indices Splits::Revisited(std::size_t index) const
    Indices events = At(index).train;
    if (fCount == 1 || fKind == Kind::kJackknife)
       return events;
-   const auto &part = fDeals.front();
-   const std::size_t parts = std::ranges::max(part) + 1, p = fLeftOut.size() / fCount;
-   const std::size_t held = p > 0 ? fLeftOut[(index + 1) * p - 1] : index;
-   std::erase_if(events,
-                 [&](std::size_t i) { return held >= parts || part[i] != static_cast<int>((held + 1) % parts); });
+
+   // A split of the first repeat takes the part after the last one that it holds out.
+   const std::vector<int> &part = fParts.front();
+   const int parts = std::ranges::max(part) + 1;
+   const int lastHeld = fKind == Kind::kLeaveOut ? LeftOut(index).back() : index;
+   if (lastHeld >= parts) // a later repeat
+      return {};
+   const int next = (lastHeld + 1) % parts;
+   std::erase_if(events, [&](std::size_t event) { return part[event] != next; });
    return events;
 }
 
 Splits Splits::Following(const Indices &leader) const
 {
    Splits splits = *this;
-   for (auto &deal : splits.fDeals) {
+   for (std::vector<int> &part : splits.fParts) {
       std::vector<int> wider;
       for (const std::size_t event : leader)
-         wider.push_back(deal.at(event));
-      deal = std::move(wider);
+         wider.push_back(part.at(event));
+      part = std::move(wider);
    }
    return splits;
 }
@@ -245,7 +302,8 @@ Splits Splits::Following(const Indices &leader) const
 std::vector<int> Splits::Fold() const
 {
    if (fKind == Kind::kFolds)
-      return fDeals.front();
+      return fParts.front();
+   // Backwards, so that the first split to test an event is the one that stays.
    std::vector<int> fold(Events(), -1);
    for (std::size_t index = fCount; index-- > 0;)
       for (const std::size_t event : At(index).test)

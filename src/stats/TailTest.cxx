@@ -16,9 +16,13 @@ constexpr double kTailRatio = 1.3;
 Indices TailCuts(const PooledSample &pool)
 {
    const std::size_t size = pool.Size();
-   Indices wanted{size / 2}, cuts{size};
-   for (double tail = kSmallestTail; tail < size / 2; tail *= kTailRatio)
-      wanted.insert(wanted.end(), {static_cast<std::size_t>(tail), size - static_cast<std::size_t>(tail)});
+   Indices wanted{size / 2};
+   for (double tail = kSmallestTail; tail < size / 2; tail *= kTailRatio) {
+      const auto events = static_cast<std::size_t>(tail);
+      wanted.push_back(events);
+      wanted.push_back(size - events);
+   }
+   Indices cuts{size};
    for (const std::size_t cut : wanted) {
       std::size_t down = cut, up = cut;
       while (down > 0 && !pool.endsTie[down - 1])
@@ -34,26 +38,37 @@ Indices TailCuts(const PooledSample &pool)
    return cuts;
 }
 
-/// −2 ln λ for two binomial fractions being equal. Each sample counts as many trials as would give its fraction the
-/// variance that its weights give it; one more event of typical weight keeps that defined in an empty tail.
+/// A sample's share of the weight below a cut, as the outcome of a binomial experiment.
+struct Binomial {
+   double fraction;
+   double trials;
+};
+
+/// The trials are as many as would give the fraction the variance that its weights give it. One more event of typical
+/// weight keeps that defined in an empty tail.
+Binomial AsBinomial(const WeightSums &below, const WeightSums &total, int side)
+{
+   const double f = std::clamp(below.w[side] / total.w[side], 0.0, 1.0);
+   const double perTotalSquared = 1 / (total.w[side] * total.w[side]);
+   const double typical = total.w2[side] * perTotalSquared;
+   const double squaresAbove = total.w2[side] - below.w2[side];
+   const double variance = ((1 - f) * (1 - f) * below.w2[side] + f * f * squaresAbove) * perTotalSquared;
+   return {f, (f * (1 - f) + typical) / (variance + typical * typical)};
+}
+
+double RelativeEntropy(double seen, double expected)
+{
+   return seen > 0 && expected > 0 ? seen * std::log(seen / expected) : 0;
+}
+
+/// −2 ln λ for the two samples having equal fractions below a cut.
 double Deviance(const WeightSums &below, const WeightSums &total)
 {
-   std::array<double, 2> fraction, trials;
-   for (const int side : {0, 1}) {
-      const double f = std::clamp(below.w[side] / total.w[side], 0.0, 1.0);
-      const double perTotal2 = 1 / (total.w[side] * total.w[side]), typical = total.w2[side] * perTotal2;
-      const double variance =
-         ((1 - f) * (1 - f) * below.w2[side] + f * f * (total.w2[side] - below.w2[side])) * perTotal2;
-      fraction[side] = f;
-      trials[side] = (f * (1 - f) + typical) / (variance + typical * typical);
-   }
-   const double parent = (trials[0] * fraction[0] + trials[1] * fraction[1]) / (trials[0] + trials[1]);
-   const auto term = [](double seen, double expected) {
-      return seen > 0 && expected > 0 ? seen * std::log(seen / expected) : 0;
-   };
+   const Binomial a = AsBinomial(below, total, 0), b = AsBinomial(below, total, 1);
+   const double parent = (a.trials * a.fraction + b.trials * b.fraction) / (a.trials + b.trials);
    double deviance = 0;
-   for (const int side : {0, 1})
-      deviance += 2 * trials[side] * (term(fraction[side], parent) + term(1 - fraction[side], 1 - parent));
+   for (const auto &[fraction, trials] : {a, b})
+      deviance += 2 * trials * (RelativeEntropy(fraction, parent) + RelativeEntropy(1 - fraction, 1 - parent));
    return deviance;
 }
 
@@ -73,10 +88,10 @@ TestResult TailTest(Values a, Values b, Values weightA, Values weightB)
    const Indices cuts = TailCuts(pool);
    const double observed = LargestSignificance(ObservedSums(pool, cuts));
    if (!WeightsDiffer(pool))
-      return {observed, RedealtPValue(pool, cuts, LargestSignificance, observed)};
-   LocalBootstrap dealer(pool, cuts);
-   const Deal deal = [&](Random &random) -> auto & { return dealer.Deal(random); };
-   return {observed, DealtPValue(pool, deal, LargestSignificance, observed)};
+      return {observed, PermutationPValue(pool, cuts, LargestSignificance, observed)};
+   LocalBootstrap bootstrap(pool, cuts);
+   const Resampler resample = std::bind_front(&LocalBootstrap::Draw, &bootstrap);
+   return {observed, MonteCarloPValue(pool, resample, LargestSignificance, observed)};
 }
 
 } // namespace HepMargin::Stats

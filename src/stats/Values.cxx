@@ -2,7 +2,6 @@
 
 #include "hepmargin/core/Error.h"
 
-#include <algorithm>
 #include <cmath>
 
 namespace HepMargin::Stats {
@@ -43,9 +42,9 @@ void CheckValues(Values values, std::size_t count, const std::string &what)
       throw InputError("There are ", values.size(), " ", what, " for ", count, " events. Give one per event.");
    if (count == 0)
       throw InputError("The sample is empty: there are no ", what, ".");
-   if (const auto bad = std::ranges::find_if(values, [](double value) { return std::isnan(value); });
-       bad != values.end())
-      throw InputError("Entry ", bad - values.begin(), " of the ", what, " is NaN. Remove such events first.");
+   for (std::size_t i = 0; i < count; ++i)
+      if (std::isnan(values[i]))
+         throw InputError("Entry ", i, " of the ", what, " is NaN. Remove such events first.");
 }
 
 void CheckTotal(double total, const std::string &what)

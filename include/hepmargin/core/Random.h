@@ -22,20 +22,30 @@ class Random {
 public:
    explicit Random(std::uint64_t seed) : fState(Scramble(seed)) {}
 
-   std::uint64_t Bits() { return Scramble(fState += 0x9e3779b97f4a7c15); }
+   std::uint64_t Bits()
+   {
+      fState += 0x9e3779b97f4a7c15;
+      return Scramble(fState);
+   }
 
    /// Uniform in [0, 1).
-   double Uniform() { return static_cast<double>(static_cast<std::int64_t>(Bits() >> 11)) * 0x1p-53; }
+   double Uniform()
+   {
+      const auto top53Bits = static_cast<std::int64_t>(Bits() >> 11); // a signed number converts faster
+      return static_cast<double>(top53Bits) * 0x1p-53;
+   }
 
    /// Uniform among 0 ... count - 1, with a bias of count / 2⁶⁴.
    std::size_t Below(std::size_t count) { return Bits() % count; }
 
+   /// A standard normal number, by the Box–Muller transform.
    double Normal()
    {
       const double radius = std::sqrt(-2 * std::log(1 - Uniform()));
       return radius * std::cos(2 * std::numbers::pi * Uniform());
    }
 
+   /// The Fisher–Yates shuffle.
    template <class T>
    void Shuffle(std::vector<T> &items)
    {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,6 +10,13 @@
 namespace HepMargin {
 
 bool EqualIgnoringCase(std::string_view a, std::string_view b);
+bool IsAnyOfIgnoringCase(std::string_view text, std::initializer_list<std::string_view> words);
+
+/// The text with an underscore for each character that is neither a letter nor a digit.
+std::string AsIdentifier(std::string text);
+
+/// The parts between the separators, empty ones included. An empty text has none.
+std::vector<std::string> SplitText(std::string_view text, char separator);
 
 /// The names with commas between them, for a message.
 std::string Listed(const std::vector<std::string> &names);

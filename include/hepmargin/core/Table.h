@@ -53,10 +53,26 @@ inline std::vector<int> AllIndices(std::size_t count)
 template <class Values, class Positions>
 std::vector<typename Values::value_type> Select(const Values &values, const Positions &positions)
 {
-   std::vector<typename Values::value_type> selected(values.empty() ? 0 : positions.size());
+   if (values.empty())
+      return {};
+   std::vector<typename Values::value_type> selected(positions.size());
    for (std::size_t n = 0; n < selected.size(); ++n)
       selected[n] = values[positions[n]];
    return selected;
+}
+
+template <class T, class More>
+void Append(std::vector<T> &values, const More &more)
+{
+   values.insert(values.end(), more.begin(), more.end());
+}
+
+inline std::vector<double> SelectColumn(TableView table, std::size_t column)
+{
+   std::vector<double> values(table.rows);
+   for (std::size_t i = 0; i < table.rows; ++i)
+      values[i] = table[i][column];
+   return values;
 }
 
 /// The given rows, in the given order.

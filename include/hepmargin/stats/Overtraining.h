@@ -4,10 +4,6 @@
 
 namespace HepMargin::Stats {
 
-struct ScoredEvents {
-   std::vector<double> truth, score, weight;
-};
-
 struct NamedTest {
    std::string name;
    TestResult result;

@@ -10,8 +10,11 @@ struct Yield {
 
    void Add(double label, double weight)
    {
-      (label > 0 ? s : b) += weight;
-      (label > 0 ? s2 : b2) += weight * weight;
+      const bool signal = label > 0;
+      double &sum = signal ? s : b;
+      double &squares = signal ? s2 : b2;
+      sum += weight;
+      squares += weight * weight;
    }
    Yield operator-(const Yield &other) const { return {s - other.s, b - other.b, s2 - other.s2, b2 - other.b2}; }
 

@@ -9,8 +9,8 @@ namespace HepMargin::Stats {
 using EventIds = std::span<const std::uint64_t>;
 
 /// The fold of an event id. All 64 bits count, and ids with a pattern, such as even ones only, still fill every fold.
-/// Each `deal` is an independent assignment.
-int FoldOfId(std::uint64_t id, unsigned folds, std::uint64_t deal = 0);
+/// Each `salt` gives an independent assignment.
+int FoldOfId(std::uint64_t id, unsigned folds, std::uint64_t salt = 0);
 
 struct Split {
    Indices train, test;
@@ -18,17 +18,17 @@ struct Split {
 
 /// The ways in which a sample is divided into training and test events.
 ///
-/// `classes` has one value per event; give a constant for regression. Without ids, events are dealt out from the seed
-/// and each class is shared evenly. With ids, an event's place depends on its id alone, so equal ids stay together.
+/// `classes` has one value per event; give a constant for regression. Without ids, the splits are random, follow the
+/// seed, and are stratified by class. With ids, an event's place depends on its id alone, so equal ids stay together.
 class Splits {
 public:
    static constexpr std::size_t kMostSplits = 100'000;
 
-   /// `firstDeal` numbers the assignment of ids: folds inside folds need another than the outer one.
+   /// Repeat r assigns ids with the salt `firstSalt` + r. Folds inside folds need another salt than the outer ones.
    static Splits KFold(Values classes, unsigned folds, std::uint64_t seed = 0, EventIds ids = {}, unsigned repeats = 1,
-                       std::uint64_t firstDeal = 0);
+                       std::uint64_t firstSalt = 0);
    static Splits HoldOut(Values classes, double testFraction = 0.5, std::uint64_t seed = 0, EventIds ids = {},
-                         std::uint64_t deal = 0);
+                         std::uint64_t salt = 0);
    /// Every way to hold out p events, or p ids.
    static Splits LeaveOut(Values classes, unsigned p, EventIds ids = {});
    /// The user's own fold of each event, numbered from 0.
@@ -36,7 +36,7 @@ public:
    /// Halves the sample into training and validation events, and each half into strata. Split j lacks stratum j.
    static Splits Jackknife(Values classes, unsigned strata, std::uint64_t seed = 0, EventIds ids = {});
 
-   std::size_t Events() const { return fDeals.front().size(); }
+   std::size_t Events() const { return fParts.front().size(); }
    std::size_t Count() const { return fCount; }
    Split At(std::size_t index) const;
 
@@ -55,10 +55,11 @@ private:
 
    Splits(Kind kind, std::size_t count) : fKind(kind), fCount(count) {}
    void CheckTraining(Values classes) const;
+   std::span<const int> LeftOut(std::size_t index) const;
 
    Kind fKind;
    std::size_t fCount;
-   std::vector<std::vector<int>> fDeals; ///< for each repeat, the part that each event lies in
+   std::vector<std::vector<int>> fParts; ///< for each repeat, the part that each event lies in
    std::vector<int> fLeftOut;            ///< leave-p-out: the p parts of each split
 };
 

@@ -15,6 +15,11 @@ namespace HepMargin::Stats {
 using Values = std::span<const double>;
 using Indices = std::vector<std::size_t>;
 
+/// For each event, its label or target, a model's score, and its weight.
+struct ScoredEvents {
+   std::vector<double> truth, score, weight;
+};
+
 /// A figure with its standard error.
 struct Estimate {
    double value = 0;
@@ -25,6 +30,12 @@ struct TestResult {
    double statistic = 0;
    double pValue = 1; ///< how often the statistic is this large when there is no difference
 };
+
+/// An event's weight, where empty weights mean 1 each.
+inline double WeightAt(Values weights, std::size_t event)
+{
+   return weights.empty() ? 1 : weights[event];
+}
 
 /// Kish's effective sample size, (Σw)² / Σw²: what n becomes in a weighted test.
 double EffectiveSize(Values weights);
