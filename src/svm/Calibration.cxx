@@ -1,7 +1,6 @@
 #include "svm/Calibration.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <vector>
 
@@ -9,95 +8,138 @@ namespace HepMargin::Svm {
 
 namespace {
 
-struct Observation {
-   double x, weight, target;
+/// One term of the logistic regression.
+struct Example {
+   double decision, weight, target;
 };
 
-/// The negative log-likelihood, with its derivatives by slope (s) and offset (o).
-struct Likelihood {
-   double loss = 0, s = 0, o = 0, ss = 0, so = 0, oo = 0;
+/// Which of the sigmoid's parameters a fit may move.
+enum class Free { kSlope, kOffset, kBoth };
 
-   Likelihood(const std::vector<Observation> &observations, Sigmoid at)
+/// The negative log-likelihood of a sigmoid, with its gradient and Hessian.
+struct Likelihood {
+   double loss = 0;
+   double bySlope = 0, byOffset = 0;
+   double bySlopeSlope = 0, bySlopeOffset = 0, byOffsetOffset = 0;
+
+   Likelihood(const std::vector<Example> &examples, Sigmoid sigmoid)
    {
-      for (const auto [x, weight, target] : observations) {
-         const double logit = at.Logit(x), small = std::exp(-std::abs(logit));
-         const double p = (logit > 0 ? 1 : small) / (1 + small), bend = weight * (p * (1 - p) + 1e-12);
-         loss += weight * (std::max(logit, 0.0) + std::log1p(small) - target * logit);
-         s += weight * (p - target) * x;
-         o += weight * (p - target);
-         ss += bend * x * x;
-         so += bend * x;
-         oo += bend;
+      for (const auto [x, weight, target] : examples) {
+         const double logit = sigmoid.Logit(x);
+         const double lesserOdds = std::exp(-std::abs(logit)); // which cannot overflow
+         const double p = (logit > 0 ? 1 : lesserOdds) / (1 + lesserOdds);
+         const double curvature = weight * (p * (1 - p) + 1e-12);
+         loss += weight * (std::max(logit, 0.0) + std::log1p(lesserOdds) - target * logit);
+         bySlope += weight * (p - target) * x;
+         byOffset += weight * (p - target);
+         bySlopeSlope += curvature * x * x;
+         bySlopeOffset += curvature * x;
+         byOffsetOffset += curvature;
       }
    }
 
-   Sigmoid NewtonStep(bool moveSlope, bool moveOffset) const
+   /// Where the Hessian is singular, only the offset moves.
+   Sigmoid NewtonStep(Free free) const
    {
-      const double determinant = ss * oo - so * so;
-      if (moveSlope && moveOffset && determinant > 1e-12 * ss * oo)
-         return {(so * o - oo * s) / determinant, (so * s - ss * o) / determinant};
-      return moveOffset ? Sigmoid{0, -o / oo} : Sigmoid{-s / ss, 0};
+      if (free == Free::kSlope)
+         return {-bySlope / bySlopeSlope, 0};
+      const double determinant = bySlopeSlope * byOffsetOffset - bySlopeOffset * bySlopeOffset;
+      const bool regular = determinant > 1e-12 * bySlopeSlope * byOffsetOffset;
+      if (free == Free::kOffset || !regular)
+         return {0, -byOffset / byOffsetOffset};
+      return {(bySlopeOffset * byOffset - byOffsetOffset * bySlope) / determinant,
+              (bySlopeOffset * bySlope - bySlopeSlope * byOffset) / determinant};
    }
 };
 
-/// Moves `at` to the best fit, and returns the loss there.
-double Minimise(const std::vector<Observation> &observations, Sigmoid &at, bool moveSlope, bool moveOffset)
+/// Newton's method, with the step halved until it lowers the loss.
+Sigmoid FitSigmoid(const std::vector<Example> &examples, Sigmoid sigmoid, Free free)
 {
-   Likelihood here(observations, at);
+   constexpr int kMaxIterations = 200;
+   constexpr double kLeastGain = 1e-7;
+   Likelihood here(examples, sigmoid);
    double length = 1;
-   for (int iteration = 0; iteration < 200; ++iteration) {
-      const Sigmoid step = here.NewtonStep(moveSlope, moveOffset);
-      if (!(-length * (step.slope * here.s + step.offset * here.o) > 1e-7))
+   for (int iteration = 0; iteration < kMaxIterations; ++iteration) {
+      const Sigmoid step = here.NewtonStep(free);
+      const double expectedGain = -length * (step.slope * here.bySlope + step.offset * here.byOffset);
+      if (!(expectedGain > kLeastGain))
          break;
-      const Sigmoid next{at.slope + length * step.slope, at.offset + length * step.offset};
-      if (const Likelihood there(observations, next); there.loss < here.loss) {
-         at = next;
+      const Sigmoid next{sigmoid.slope + length * step.slope, sigmoid.offset + length * step.offset};
+      const Likelihood there(examples, next);
+      if (there.loss < here.loss) {
+         sigmoid = next;
          here = there;
          length = 1;
-      } else
+      } else {
          length /= 2;
+      }
    }
-   return here.loss;
+   return sigmoid;
+}
+
+struct ClassWeight {
+   double sum = 0, squares = 0;
+};
+
+/// The weights of the two classes, and the weighted mean and variance of the decision values.
+struct Moments {
+   ClassWeight negative, positive;
+   double mean = 0, variance = 0;
+
+   explicit Moments(std::span<const HeldOutDecision> events)
+   {
+      for (const HeldOutDecision &event : events) {
+         ClassWeight &ofClass = event.positive ? positive : negative;
+         ofClass.sum += event.weight;
+         ofClass.squares += event.weight * event.weight;
+         mean += event.weight * event.decision;
+      }
+      mean /= Total();
+      for (const HeldOutDecision &event : events)
+         variance += event.weight * std::pow(event.decision - mean, 2) / Total();
+   }
+
+   double Total() const { return negative.sum + positive.sum; }
+};
+
+/// The weights are scaled to the effective number of events, so that the likelihood counts evidence. The targets are
+/// Platt's, just short of 0 and 1, so that separable classes do not ask for an infinite slope.
+std::vector<Example> MakeExamples(std::span<const HeldOutDecision> events, const Moments &moments)
+{
+   const double total = moments.Total();
+   const double effectiveSize = total * total / (moments.negative.squares + moments.positive.squares);
+   std::vector<Example> examples;
+   for (const HeldOutDecision &event : events) {
+      const ClassWeight &ofClass = event.positive ? moments.positive : moments.negative;
+      const double smoothing = 1 / (ofClass.sum / total * effectiveSize + 2);
+      const double target = event.positive ? 1 - smoothing : smoothing;
+      examples.push_back({event.decision, event.weight / total * effectiveSize, target});
+   }
+   return examples;
 }
 
 } // namespace
 
 Sigmoid Calibrate(std::span<const HeldOutDecision> events)
 {
-   std::array<double, 2> sums{}, squares{};
-   double mean = 0, variance = 0;
-   for (const HeldOutDecision &event : events) {
-      sums[event.positive] += event.weight;
-      squares[event.positive] += event.weight * event.weight;
-      mean += event.weight * event.decision;
-   }
-   const double total = sums[0] + sums[1];
-   mean /= total;
-   for (const HeldOutDecision &event : events)
-      variance += event.weight * std::pow(event.decision - mean, 2) / total;
-   if (!(squares[0] > 0 && squares[1] > 0 && variance > 0))
+   const Moments moments(events);
+   if (!(moments.negative.squares > 0 && moments.positive.squares > 0 && moments.variance > 0))
       return {};
+   const std::vector<Example> examples = MakeExamples(events, moments);
 
-   // The weights are scaled to the effective number of events, so that the likelihood counts evidence. The targets are
-   // Platt's, just short of 0 and 1, so that separable classes do not ask for an infinite slope.
-   const double size = total * total / (squares[0] + squares[1]);
-   std::vector<Observation> observations;
-   for (const HeldOutDecision &event : events) {
-      const double doubt = 1 / (sums[event.positive] / total * size + 2);
-      observations.push_back({event.decision, event.weight / total * size, event.positive ? 1 - doubt : doubt});
-   }
    // Without any separation the best slope is 0 or negative, and the response would lose the ranking.
-   const double leastSlope = 0.01 / std::sqrt(variance);
-   Sigmoid plain{0, 0};
-   Minimise(observations, plain, true, false);
-   plain.slope = std::max(plain.slope, leastSlope);
-   Sigmoid shifted{0, 0};
-   double shiftedLoss = Minimise(observations, shifted, true, true);
-   if (shifted.slope < leastSlope) {
-      shifted = {leastSlope, -leastSlope * mean};
-      shiftedLoss = Minimise(observations, shifted, false, true);
-   }
-   return 2 * (Likelihood(observations, plain).loss - shiftedLoss) > 9 ? shifted : plain;
+   const double leastSlope = 0.01 / std::sqrt(moments.variance);
+
+   Sigmoid centred = FitSigmoid(examples, {0, 0}, Free::kSlope);
+   centred.slope = std::max(centred.slope, leastSlope);
+
+   Sigmoid shifted = FitSigmoid(examples, {0, 0}, Free::kBoth);
+   if (shifted.slope < leastSlope)
+      shifted = FitSigmoid(examples, {leastSlope, -leastSlope * moments.mean}, Free::kOffset);
+
+   // The likelihood-ratio test of the offset, at 3σ.
+   const double chiSquare = 2 * (Likelihood(examples, centred).loss - Likelihood(examples, shifted).loss);
+   return chiSquare > 3 * 3 ? shifted : centred;
 }
 
 } // namespace HepMargin::Svm

@@ -21,14 +21,7 @@ struct MachineTask {
 /// The machine's `support` counts the task's events.
 Machine FitMachine(const MachineTask &task, const Options &options, Executor &executor);
 
-/// Gives a machine the coefficients that are not 0, with their positions as its support.
-void SetSupport(Machine &machine, std::span<const double> coefficients);
-
 /// Each machine's share of a model's budget.
 std::size_t BudgetPerMachine(std::size_t maxSupportVectors, std::size_t machines);
-
-/// Takes the events that the model's machines use as its support vectors, by class and then by event, as libsvm lists
-/// them. The machines' `support` turns from events into those rows. Returns the events.
-std::vector<int> GatherSupport(ModelData &model, TableView events, std::span<const int> labels);
 
 } // namespace HepMargin::Svm

@@ -18,20 +18,22 @@ struct Syntax {
    std::function<std::string(const T &)> format;
 };
 
-bool IsAnyOf(std::string_view text, std::initializer_list<std::string_view> words)
+bool IsNone(std::string_view text)
 {
-   return std::ranges::any_of(words, [&](auto word) { return EqualIgnoringCase(text, word); });
+   return EqualIgnoringCase(text, "None");
 }
 
 template <class T>
 Syntax<T> Number(std::string accepted, std::function<bool(double)> inRange)
 {
-   return {accepted,
-           [=](std::string_view text) {
-              const auto number = ParseNumber(text);
-              return number && inRange(*number) ? std::optional(static_cast<T>(*number)) : std::nullopt;
-           },
-           [](T number) { return FormatNumber(static_cast<double>(number)); }};
+   const auto parse = [inRange](std::string_view text) -> std::optional<T> {
+      const std::optional<double> number = ParseNumber(text);
+      if (!number || !inRange(*number))
+         return std::nullopt;
+      return static_cast<T>(*number);
+   };
+   const auto format = [](T number) { return FormatNumber(static_cast<double>(number)); };
+   return {accepted, parse, format};
 }
 
 template <class T>
@@ -44,69 +46,82 @@ Syntax<T> Whole(std::int64_t least, std::int64_t most)
 template <class T>
 Syntax<std::optional<T>> OrNone(Syntax<T> plain)
 {
-   return {plain.accepted + ", or None",
-           [=](std::string_view text) -> std::optional<std::optional<T>> {
-              if (IsAnyOf(text, {"None"}))
-                 return std::optional<T>();
-              const auto value = plain.parse(text);
-              return value ? std::make_optional(value) : std::nullopt;
-           },
-           [=](const std::optional<T> &value) { return value ? plain.format(*value) : "None"; }};
+   using Value = std::optional<T>;
+   const auto parse = [plain](std::string_view text) -> std::optional<Value> {
+      if (IsNone(text))
+         return std::make_optional(Value());
+      const Value value = plain.parse(text);
+      if (!value)
+         return std::nullopt;
+      return std::make_optional(value);
+   };
+   const auto format = [plain](const Value &value) { return value ? plain.format(*value) : "None"; };
+   return {plain.accepted + ", or None", parse, format};
 }
 
 Syntax<bool> Flag()
 {
-   return {"True or False",
-           [](std::string_view text) {
-              const bool on = IsAnyOf(text, {"True", "T", "kTRUE", "1"});
-              return on || IsAnyOf(text, {"False", "F", "kFALSE", "0"}) ? std::optional(on) : std::nullopt;
-           },
-           [](bool on) { return on ? "True" : "False"; }};
+   const auto parse = [](std::string_view text) -> std::optional<bool> {
+      if (IsAnyOfIgnoringCase(text, {"True", "T", "kTRUE", "1"}))
+         return true;
+      if (IsAnyOfIgnoringCase(text, {"False", "F", "kFALSE", "0"}))
+         return false;
+      return std::nullopt;
+   };
+   const auto format = [](bool on) { return on ? "True" : "False"; };
+   return {"True or False", parse, format};
 }
 
+/// Any text. "None" stands for the empty one.
 Syntax<std::string> Words(std::string accepted)
 {
-   return {accepted, [](std::string_view text) { return std::string(IsAnyOf(text, {"None"}) ? "" : text); },
-           [](const std::string &text) { return text.empty() ? "None" : text; }};
+   const auto parse = [](std::string_view text) { return std::string(IsNone(text) ? "" : text); };
+   const auto format = [](const std::string &text) { return text.empty() ? "None" : text; };
+   return {accepted, parse, format};
 }
 
 Syntax<std::string> Either(std::string first, std::string second)
 {
-   return {first + " or " + second,
-           [=](std::string_view text) -> std::optional<std::string> {
-              if (!IsAnyOf(text, {first, second}))
-                 return std::nullopt;
-              return EqualIgnoringCase(text, first) ? first : second;
-           },
-           std::identity()};
+   const auto parse = [first, second](std::string_view text) -> std::optional<std::string> {
+      if (EqualIgnoringCase(text, first))
+         return first;
+      if (EqualIgnoringCase(text, second))
+         return second;
+      return std::nullopt;
+   };
+   return {first + " or " + second, parse, std::identity()};
 }
 
 Syntax<std::vector<double>> Widths()
 {
-   return {"numbers of at least 0, not all 0, separated by commas",
-           [](std::string_view text) -> std::optional<std::vector<double>> {
-              auto numbers = ParseNumbers(IsAnyOf(text, {"None"}) ? "" : text);
-              if (numbers && !numbers->empty() && (std::ranges::min(*numbers) < 0 || std::ranges::max(*numbers) == 0))
-                 return std::nullopt;
-              return numbers;
-           },
-           [](const std::vector<double> &numbers) { return numbers.empty() ? "None" : FormatNumbers(numbers, ","); }};
+   const auto parse = [](std::string_view text) -> std::optional<std::vector<double>> {
+      if (IsNone(text))
+         return std::vector<double>();
+      const auto widths = ParseNumbers(text);
+      if (!widths || widths->empty())
+         return widths;
+      const auto [lowest, highest] = std::ranges::minmax(*widths);
+      if (lowest < 0 || highest == 0)
+         return std::nullopt;
+      return widths;
+   };
+   const auto format = [](const std::vector<double> &widths) {
+      return widths.empty() ? "None" : FormatNumbers(widths, ",");
+   };
+   return {"numbers of at least 0, not all 0, separated by commas", parse, format};
 }
 
 template <class T>
 OptionInfo Row(std::string name, std::string pythonName, T Options::*member, Syntax<T> syntax, std::string help)
 {
-   return {name,
-           pythonName,
-           help,
-           syntax.accepted,
-           [=](Options &options, std::string_view text) {
-              const auto value = syntax.parse(text);
-              if (value)
-                 options.*member = *value;
-              return value.has_value();
-           },
-           [=](const Options &options) { return syntax.format(options.*member); }};
+   const auto set = [member, syntax](Options &options, std::string_view text) {
+      const std::optional<T> value = syntax.parse(text);
+      if (value)
+         options.*member = *value;
+      return value.has_value();
+   };
+   const auto get = [member, syntax](const Options &options) { return syntax.format(options.*member); };
+   return {name, pythonName, help, syntax.accepted, set, get};
 }
 
 std::vector<OptionInfo> MakeTable()
@@ -162,7 +177,7 @@ void Options::Set(std::string_view name, std::string_view value)
 {
    std::vector<std::string> names;
    for (const OptionInfo &option : OptionTable()) {
-      if (!name.empty() && IsAnyOf(name, {option.name, option.pythonName})) {
+      if (!name.empty() && IsAnyOfIgnoringCase(name, {option.name, option.pythonName})) {
          if (!option.set(*this, value))
             throw InputError(std::string(name), '=', value, " cannot be used. Give ", option.accepted, '.');
          return;
@@ -174,7 +189,7 @@ void Options::Set(std::string_view name, std::string_view value)
 
 const std::string &Options::KernelExpression() const
 {
-   if (!IsAnyOf(kernel, {"Sum", "Prod"}))
+   if (!IsAnyOfIgnoringCase(kernel, {"Sum", "Prod"}))
       return kernel;
    if (kernelList.empty())
       throw InputError("Kernel=", kernel, " needs a KernelList, such as RBF*Polynomial or RBF+MultiGauss.");
@@ -184,7 +199,7 @@ const std::string &Options::KernelExpression() const
 Kernel Options::MakeKernel(const std::vector<std::string> &variables) const
 {
    Kernel made{KernelExpression(), gamma.value_or(1.0 / variables.size()), gammaList, order, theta};
-   ParseKernel(made.expression);
+   ParseKernel(made.expression); // for its errors
    if (gammaList.empty())
       made.gammas.assign(variables.size(), made.gamma);
    else if (gammaList.size() != variables.size())

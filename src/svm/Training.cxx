@@ -2,7 +2,7 @@
 
 #include "hepmargin/core/Error.h"
 #include "svm/MachineFit.h"
-#include "svm/kernel/GramMatrix.h"
+#include "svm/SupportVectors.h"
 
 #include <algorithm>
 
@@ -21,6 +21,7 @@ public:
    {
    }
 
+   /// Adds the machine for a pair of classes.
    void Separate(int negative, int positive)
    {
       std::vector<int> rows;
@@ -30,26 +31,25 @@ public:
          if (label != negative && label != positive)
             continue;
          rows.push_back(row);
-         task.problem.target.push_back(label == positive ? 1 : -1);
-         task.problem.low.push_back(label == positive ? 0 : -Cost(row));
-         task.problem.high.push_back(label == positive ? Cost(row) : 0);
+         if (label == positive)
+            task.problem.AddEvent(1, 0, Cost(row));
+         else
+            task.problem.AddEvent(-1, -Cost(row), 0);
          if (fControl.calibrate)
             task.ranks.push_back(fPrepared.ranks[row]);
       }
       Run(task, rows);
    }
 
+   /// Adds the machine for a target. It is fitted to the standardised target, and then scaled back.
    void Regress(std::size_t target)
    {
       const Scaling &scaling = fPrepared.targetScalings[target];
       const std::vector<int> rows = AllIndices(fPrepared.labels.size());
       MachineTask task{fEmbedding, {}, {}, {}, {}};
-      task.problem.epsilon = fOptions.epsilon ? *fOptions.epsilon * scaling.factor : fOptions.scale ? 0.01 : 0.1;
-      for (const int row : rows) {
-         task.problem.target.push_back(fPrepared.targets[row][target]);
-         task.problem.low.push_back(-Cost(row));
-         task.problem.high.push_back(Cost(row));
-      }
+      task.problem.epsilon = Epsilon(scaling);
+      for (const int row : rows)
+         task.problem.AddEvent(fPrepared.targets[row][target], -Cost(row), Cost(row));
       Machine &machine = Run(task, rows);
       machine.intercept = machine.intercept / scaling.factor + scaling.centre;
       for (double &coefficient : machine.coefficients)
@@ -59,8 +59,12 @@ public:
    Fit Finish()
    {
       const Sample &sample = fPrepared.sample;
-      ModelData model{sample.variables,    sample.classes.size(), {}, fPrepared.preprocessing, fKernel, {}, {},
-                      std::move(fMachines)};
+      ModelData model;
+      model.variables = sample.variables;
+      model.classes = sample.classes.size();
+      model.preprocessing = fPrepared.preprocessing;
+      model.kernel = fKernel;
+      model.machines = std::move(fMachines);
       const std::vector<int> events = GatherSupport(model, sample.events, sample.labels);
       if (fControl.warmStart)
          *fControl.warmStart = std::move(fSolutions);
@@ -70,36 +74,69 @@ public:
 private:
    double Cost(int row) const { return fOptions.cost * fPrepared.costs[row]; }
 
+   /// The option Epsilon, in the units of the standardised target.
+   double Epsilon(const Scaling &scaling) const
+   {
+      if (fOptions.epsilon)
+         return *fOptions.epsilon * scaling.factor;
+      return fOptions.scale ? 0.01 : 0.1;
+   }
+
+   std::size_t MachineCount() const
+   {
+      const std::size_t classes = fPrepared.sample.classes.size();
+      return fPrepared.sample.IsRegression() ? fPrepared.targets.Columns() : PairsOf(classes);
+   }
+
+   /// The next machine's coefficients in the warm start, if there is one.
+   std::vector<double> StartFor(const std::vector<int> &rows) const
+   {
+      if (!fControl.warmStart || fControl.warmStart->empty())
+         return {};
+      const std::vector<double> &solution = fControl.warmStart->at(fMachines.size());
+      std::vector<double> start;
+      for (const int row : rows)
+         start.push_back(solution.at(fPrepared.EventOf(row)) * Cost(row));
+      return start;
+   }
+
+   /// Fits the next machine to these rows of the prepared sample.
    Machine &Run(MachineTask &task, const std::vector<int> &rows)
    {
-      const bool all = rows.size() == fPrepared.features.Rows();
-      const Table subset = all ? Table() : SelectRows(fPrepared.features, rows);
-      task.features = all ? fPrepared.features : subset;
-      const std::size_t classes = fPrepared.sample.classes.size();
+      Table subset;
+      task.features = fPrepared.features;
+      if (rows.size() < fPrepared.features.Rows()) {
+         subset = SelectRows(fPrepared.features, rows);
+         task.features = subset;
+      }
       if (fOptions.maxSupportVectors)
-         task.budget = BudgetPerMachine(*fOptions.maxSupportVectors,
-                                        classes ? classes * (classes - 1) / 2 : fPrepared.targets.Columns());
-      if (fControl.warmStart && !fControl.warmStart->empty())
-         for (const int row : rows)
-            task.start.push_back(fControl.warmStart->at(fMachines.size()).at(fPrepared.EventOf(row)) * Cost(row));
+         task.budget = BudgetPerMachine(*fOptions.maxSupportVectors, MachineCount());
+      task.start = StartFor(rows);
+      return AddMachine(FitMachine(task, fOptions, fExecutor), rows);
+   }
 
-      const Machine fitted = FitMachine(task, fOptions, fExecutor);
-
-      // Equal events were fitted as one. Each gets its share, and so stays within its own cost, unless
-      // support vectors are scarce.
-      Machine &machine = fMachines.emplace_back(Machine{{}, {}, fitted.intercept, fitted.sigmoid, fitted.status});
-      std::vector<double> &solution = fSolutions.emplace_back(fControl.warmStart ? fPrepared.sample.events.rows : 0);
+   /// Turns a machine's support from rows into the sample's events. Equal events were fitted as one row. Each gets its
+   /// share, and so stays within its own cost. On a budget, where support vectors are scarce, the first gets it all.
+   Machine &AddMachine(const Machine &fitted, const std::vector<int> &rows)
+   {
+      const bool onBudget = fOptions.maxSupportVectors.has_value();
+      Machine machine{{}, {}, fitted.intercept, fitted.sigmoid, fitted.status};
+      std::vector<double> solution(fControl.warmStart ? fPrepared.sample.events.rows : 0);
       for (std::size_t n = 0; n < fitted.support.size(); ++n) {
          const int row = rows[fitted.support[n]];
-         const int first = fPrepared.firstMember[row];
-         for (int member = first; member < (task.budget ? first + 1 : fPrepared.firstMember[row + 1]); ++member) {
-            machine.support.push_back(fPrepared.members[member]);
-            machine.coefficients.push_back(fitted.coefficients[n] * (task.budget ? 1 : fPrepared.shares[member]));
+         const int begin = fPrepared.firstMember[row];
+         const int end = onBudget ? begin + 1 : fPrepared.firstMember[row + 1];
+         for (int member = begin; member < end; ++member) {
+            const int event = fPrepared.members[member];
+            const double share = onBudget ? 1 : fPrepared.shares[member];
+            machine.support.push_back(event);
+            machine.coefficients.push_back(fitted.coefficients[n] * share);
             if (fControl.warmStart)
-               solution[fPrepared.members[member]] = fitted.coefficients[n] / Cost(row);
+               solution[event] = fitted.coefficients[n] / Cost(row);
          }
       }
-      return machine;
+      fSolutions.push_back(std::move(solution));
+      return fMachines.emplace_back(std::move(machine));
    }
 
    const PreparedSample &fPrepared;

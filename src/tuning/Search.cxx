@@ -15,10 +15,38 @@ namespace {
 constexpr double kUnitsPerRange = 8;
 constexpr double kStride = 1.5;
 
+/// The minimiser's line search may leap far, to where a fit is slow. Beyond this it meets a wall that costs no fit.
+constexpr double kReach = 4;
+
 // Gains are in errors of the figure of merit.
 constexpr double kWorthAStride = 0.1;
 constexpr double kWorthRefining = 0.03;
 constexpr double kFlat = 3;
+
+void CheckRange(const Parameter &parameter)
+{
+   const auto &[name, low, high, start, scale, steps, explore] = parameter;
+   const bool rising = low <= high && std::isfinite(high - low);
+   const bool suitsScale = scale != Scale::kLogarithmic || low > 0;
+   if (!rising || !suitsScale || steps < 1)
+      throw InputError("The range of ", name, " is ", low, " to ", high, " in ", steps,
+                       " steps. Give finite ends in rising order, both positive for a logarithmic search.");
+   if (scale == Scale::kWhole && (low != std::floor(low) || high != std::floor(high)))
+      throw InputError("The range of ", name, " is ", low, " to ", high, ". Give whole numbers.");
+}
+
+/// The start, moved into the range. Without one, the middle of the range.
+double StartInRange(const Parameter &parameter)
+{
+   double start = 0;
+   if (!std::isnan(parameter.start))
+      start = std::clamp(parameter.start, parameter.low, parameter.high);
+   else if (parameter.scale == Scale::kLogarithmic)
+      start = std::sqrt(parameter.low * parameter.high);
+   else
+      start = (parameter.low + parameter.high) / 2;
+   return parameter.scale == Scale::kWhole ? std::round(start) : start;
+}
 
 double GridValue(const Parameter &parameter, unsigned step)
 {
@@ -39,16 +67,8 @@ Search::Search(std::vector<Parameter> space, Objective objective, bool higherIsB
    if (fSpace.empty())
       throw InputError("There is no parameter to tune. Name at least one.");
    for (Parameter &parameter : fSpace) {
-      const auto &[name, low, high, start, scale, steps, explore] = parameter;
-      if (!(low <= high && std::isfinite(high - low)) || (scale == Scale::kLogarithmic && low <= 0) || steps < 1)
-         throw InputError("The range of ", name, " is ", low, " to ", high, " in ", steps,
-                          " steps. Give finite ends in rising order, both positive for a logarithmic search.");
-      if (scale == Scale::kWhole && (low != std::floor(low) || high != std::floor(high)))
-         throw InputError("The range of ", name, " is ", low, " to ", high, ". Give whole numbers.");
-      const double middle = scale == Scale::kLogarithmic ? std::sqrt(low * high) : (low + high) / 2;
-      parameter.start = std::isnan(start) ? middle : std::clamp(start, low, high);
-      if (scale == Scale::kWhole)
-         parameter.start = std::round(parameter.start);
+      CheckRange(parameter);
+      parameter.start = StartInRange(parameter);
    }
 }
 
@@ -75,19 +95,22 @@ double Search::Loss(const std::vector<double> &values)
    fHistory.push_back({values, merit.value});
    if (fHistory.size() == 1 || fSign * merit.value < BestLoss()) {
       fBest = fHistory.size() - 1;
-      fResolution = std::max({merit.error, 1e-4 * std::abs(merit.value), 1e-100});
+      fResolution = std::max({merit.error, 1e-4 * std::abs(merit.value), 1e-100}); // never 0, since it is a divisor
    }
    return fSign * merit.value;
 }
 
+/// The values with parameter k moved by some units, within its range. A whole number moves by at least 1.
 std::vector<double> Search::Moved(std::vector<double> values, std::size_t k, double units) const
 {
    const Parameter &parameter = fSpace[k];
    const double shift = units * (parameter.high - parameter.low) / kUnitsPerRange;
    if (parameter.scale == Scale::kLogarithmic)
       values[k] *= std::exp(units);
+   else if (parameter.scale == Scale::kWhole)
+      values[k] += std::copysign(std::ceil(std::abs(shift)), shift);
    else
-      values[k] += parameter.scale == Scale::kWhole ? std::copysign(std::ceil(std::abs(shift)), shift) : shift;
+      values[k] += shift;
    values[k] = std::clamp(values[k], parameter.low, parameter.high);
    return values;
 }
@@ -106,19 +129,10 @@ void Search::Grid()
       for (const Parameter &parameter : fSpace) {
          const unsigned step = rest % parameter.steps;
          rest /= parameter.steps;
-         values.push_back(GridValue(parameter, rest % 2 ? parameter.steps - 1 - step : step));
+         const bool backwards = rest % 2 == 1; // on every other pass, so that the path through the grid has no jumps
+         values.push_back(GridValue(parameter, backwards ? parameter.steps - 1 - step : step));
       }
       Loss(values);
-   }
-}
-
-/// Strides from the best point for as long as that pays. Returns whether it did at all.
-bool Search::Stride(std::size_t k, double direction)
-{
-   for (bool paid = false;; paid = true) {
-      const double before = BestLoss();
-      if (Loss(Moved(Best().values, k, direction * kStride)) > before - kWorthAStride * fResolution)
-         return paid;
    }
 }
 
@@ -128,37 +142,66 @@ void Search::Minimise(const Minimiser &minimiser)
    for (const Parameter &parameter : fSpace)
       start.push_back(parameter.start);
    Loss(start);
-   const auto strides = [&] {
-      for (std::size_t k = fSpace.size(); k-- > 0;)
-         if (!Stride(k, -1))
-            Stride(k, 1);
-   };
-   strides();
 
-   const double worst = std::ranges::max(fHistory, {}, [&](const Trial &trial) { return fSign * trial.merit; }).merit;
-   if (std::abs(worst - Best().merit) < kFlat * fResolution) {
+   StrideAlongEach();
+   if (LooksFlat()) {
       const double before = BestLoss();
-      for (std::size_t k = 0; k < fSpace.size(); ++k) {
-         std::vector<double> values = Best().values;
-         Parameter coarse = fSpace[k];
-         coarse.steps = 5;
-         for (unsigned step = 0; coarse.explore && step < coarse.steps; ++step) {
-            values[k] = GridValue(coarse, step);
-            Loss(values);
-         }
-      }
+      ScanWholeRanges();
       if (BestLoss() < before - fResolution)
-         strides();
+         StrideAlongEach();
    }
    Refine(minimiser);
-
-   // A whole number is beyond the minimiser, and its strides may have passed over the best.
-   for (std::size_t k = 0; k < fSpace.size(); ++k)
-      for (const double direction : {-1, 1})
-         for (std::size_t from = -1; fSpace[k].scale == Scale::kWhole && std::exchange(from, fBest) != fBest;)
-            Loss(Moved(Best().values, k, direction * kStride / 3));
+   RefineWholeNumbers();
 }
 
+/// Strides from the best point for as long as that pays. Returns whether it did at all.
+bool Search::Stride(std::size_t k, double direction)
+{
+   bool paid = false;
+   while (true) {
+      const double before = BestLoss();
+      const double after = Loss(Moved(Best().values, k, direction * kStride));
+      if (after > before - kWorthAStride * fResolution)
+         return paid;
+      paid = true;
+   }
+}
+
+/// From the last parameter to the first: downwards or, if that does not pay, upwards.
+void Search::StrideAlongEach()
+{
+   for (std::size_t k = fSpace.size(); k-- > 0;) {
+      const bool paid = Stride(k, -1);
+      if (!paid)
+         Stride(k, 1);
+   }
+}
+
+/// Whether all trials so far agree within a few errors.
+bool Search::LooksFlat() const
+{
+   const auto [lowest, highest] = std::ranges::minmax(fHistory, {}, &Trial::merit);
+   return highest.merit - lowest.merit < kFlat * fResolution;
+}
+
+/// Tries a few values across the range of each parameter that may be explored.
+void Search::ScanWholeRanges()
+{
+   for (std::size_t k = 0; k < fSpace.size(); ++k) {
+      if (!fSpace[k].explore)
+         continue;
+      Parameter coarse = fSpace[k];
+      coarse.steps = 5;
+      std::vector<double> values = Best().values;
+      for (unsigned step = 0; step < coarse.steps; ++step) {
+         values[k] = GridValue(coarse, step);
+         Loss(values);
+      }
+   }
+}
+
+/// Gives the continuous parameters to the minimiser. It sees them in units from the best point, and the loss in errors
+/// from the best loss.
 void Search::Refine(const Minimiser &minimiser)
 {
    Stats::Indices free;
@@ -169,21 +212,22 @@ void Search::Refine(const Minimiser &minimiser)
       return;
 
    const std::vector<double> origin = Best().values;
-   const double zero = BestLoss(), unit = fResolution;
+   const double lossAtOrigin = BestLoss();
+   const double error = fResolution;
    // Enough trials for a gradient and a line search. If they bring nothing, the function goes flat and Migrad stops.
    const std::size_t patience = 2 * free.size() + 3;
-   std::size_t lastGain = fHistory.size();
-   double atLastGain = zero;
+   std::size_t trialsAtLastGain = fHistory.size();
+   double lossAtLastGain = lossAtOrigin;
 
    Minimisation job;
    job.variables = free.size();
    job.maxCalls = 20 + 15 * free.size();
    job.function = [&](const std::vector<double> &units) {
-      if (fHistory.size() >= lastGain + patience ||
-          !std::ranges::all_of(units, [](double u) { return std::isfinite(u); }))
-         return (BestLoss() - zero) / unit;
-      // A line search may leap far, to where a fit is slow. Beyond a reach it meets a wall that costs no fit.
-      constexpr double kReach = 4;
+      const bool givenUp = fHistory.size() >= trialsAtLastGain + patience;
+      const bool finite = std::ranges::all_of(units, [](double unit) { return std::isfinite(unit); });
+      if (givenUp || !finite)
+         return (BestLoss() - lossAtOrigin) / error;
+
       std::vector<double> values = origin;
       double wall = 0;
       for (std::size_t n = 0; n < free.size(); ++n) {
@@ -191,13 +235,31 @@ void Search::Refine(const Minimiser &minimiser)
          wall += std::pow(std::max(std::abs(units[n]) - kReach, 0.0), 2);
       }
       const double loss = Loss(values);
-      if (loss < atLastGain - kWorthRefining * unit) {
-         atLastGain = loss;
-         lastGain = fHistory.size();
+      if (loss < lossAtLastGain - kWorthRefining * error) {
+         lossAtLastGain = loss;
+         trialsAtLastGain = fHistory.size();
       }
-      return (loss - zero) / unit + wall;
+      return (loss - lossAtOrigin) / error + wall;
    };
    minimiser(job);
+}
+
+/// A whole number is beyond the minimiser, and its strides may have passed over the best. So it takes short steps in
+/// either direction, for as long as they find a better point.
+void Search::RefineWholeNumbers()
+{
+   for (std::size_t k = 0; k < fSpace.size(); ++k) {
+      if (fSpace[k].scale != Scale::kWhole)
+         continue;
+      for (const double direction : {-1, 1}) {
+         bool improved = true;
+         while (improved) {
+            const std::size_t before = fBest;
+            Loss(Moved(Best().values, k, direction * kStride / 3));
+            improved = fBest != before;
+         }
+      }
+   }
 }
 
 } // namespace HepMargin::Tuning

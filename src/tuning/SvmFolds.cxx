@@ -33,16 +33,42 @@ Stats::Merit MeritFor(const Svm::Sample &sample, const Svm::Options &options)
 Stats::Splits SplitsFor(const Svm::Sample &sample, const Svm::Options &options)
 {
    Svm::Prepare(sample, options); // names what is wrong with a sample before the folds can blur it
-   Stats::Indices leader;
-   std::vector<double> classes;
+   std::vector<double> classes;   // of the events that count
+   Stats::Indices leader;         // each event goes with the last of those up to it, or with the first
    for (std::size_t i = 0; i < sample.events.rows; ++i) {
-      if (sample.weights.empty() || sample.weights[i] != 0)
-         classes.push_back(sample.IsRegression() ? 0 : sample.labels[i]);
-      leader.push_back(std::max<std::size_t>(classes.size(), 1) - 1);
+      if (sample.WeightOf(i) != 0)
+         classes.push_back(sample.LabelOf(i));
+      leader.push_back(classes.empty() ? 0 : classes.size() - 1);
    }
    return Stats::Splits::KFold(classes, options.tuneFolds, options.seed).Following(leader);
 }
 
+/// 1 for the events of a class, and 0 for the others.
+std::vector<double> Indicator(const Svm::Sample &sample, int label)
+{
+   std::vector<double> indicator;
+   for (const int own : sample.labels)
+      indicator.push_back(own == label ? 1 : 0);
+   return indicator;
+}
+
+/// What each of a model's responses is to predict.
+std::vector<std::vector<double>> TruthsOf(const Svm::Sample &sample)
+{
+   if (sample.classes.size() == 2)
+      return {Indicator(sample, 1)};
+   std::vector<std::vector<double>> truths;
+   if (sample.IsRegression()) {
+      for (std::size_t target = 0; target < sample.targets.columns; ++target)
+         truths.push_back(SelectColumn(sample.targets, target));
+   } else {
+      for (std::size_t label = 0; label < sample.classes.size(); ++label)
+         truths.push_back(Indicator(sample, label));
+   }
+   return truths;
+}
+
+/// Ends the fit of a fold once another fold has failed.
 struct Abandoned {};
 
 } // namespace
@@ -52,16 +78,12 @@ SvmFolds::SvmFolds(const Svm::Sample &sample, const Svm::Options &options, const
      fWeights(control.meritWeights.empty() ? sample.weights : control.meritWeights),
      fSplits(control.splits ? *control.splits : SplitsFor(sample, options)), fTeam(options.threads)
 {
-   const std::size_t size = sample.events.rows, classes = sample.classes.size();
+   const std::size_t size = sample.events.rows;
    if (fSplits.Count() > kMostFolds)
       throw InputError("Tuning has ", fSplits.Count(), " folds, and at most ", kMostFolds, " are supported.");
    if (fSplits.Events() != size)
       throw InputError("The folds are for ", fSplits.Events(), " events, but the sample has ", size, ".");
-   for (std::size_t output = classes == 2; output < (classes ? classes : sample.targets.columns); ++output) {
-      auto &truth = fTruths.emplace_back();
-      for (std::size_t i = 0; i < size; ++i)
-         truth.push_back(classes ? sample.labels[i] == static_cast<int>(output) : sample.targets[i][output]);
-   }
+   fTruths = TruthsOf(sample);
 
    fFolds.resize(fSplits.Count());
    Svm::Options forFold = options;
@@ -71,7 +93,7 @@ SvmFolds::SvmFolds(const Svm::Sample &sample, const Svm::Options &options, const
       const Stats::Split split = fSplits.At(index);
       fold.weights.resize(size);
       for (const std::size_t i : split.train)
-         fold.weights[i] = sample.weights.empty() ? 1 : sample.weights[i];
+         fold.weights[i] = sample.WeightOf(i);
       fold.heldOut = SelectRows(sample.events, std::vector<int>(split.test.begin(), split.test.end()));
       Svm::Sample part = sample;
       part.weights = fold.weights;
@@ -85,58 +107,84 @@ unsigned SvmFolds::ThreadsPerFold() const
    return (fTeam.Size() + Count() - 1) / Count();
 }
 
-Stats::Estimate SvmFolds::Evaluate(const std::function<Svm::Options(std::size_t)> &options)
+/// The responses to the fold's held-out events. Of two classes, the decision values: they rank alike, and have no ties.
+Table SvmFolds::FitAndScore(Fold &fold, Svm::Options options, const Svm::ProgressCallback &progress)
+{
+   options.threads = ThreadsPerFold();
+   // A small C gives small decision values, and so needs a smaller tolerance.
+   options.tolerance = std::max(options.tolerance, kTrialTolerance * std::min(options.cost * fMeanCost, 1.0));
+   options.maxIterations = options.maxIterations.value_or(kTrialStepsPerEvent);
+   const Svm::Control control{.calibrate = false, .warmStart = &fold.start, .progress = progress};
+   fold.last = Svm::Train(fold.prepared, options, control).model;
+   if (fold.last->Data().classes == 2)
+      return fold.last->Decision(fold.heldOut, options.threads, progress);
+   return fold.last->Response(fold.heldOut, options.threads, progress);
+}
+
+SvmFolds::Scores SvmFolds::ScoreAllFolds(const std::function<Svm::Options(std::size_t)> &options)
 {
    // Only the caller's thread may report. When its report throws, as on Ctrl-C, the others give up too.
+   const std::thread::id caller = std::this_thread::get_id();
    std::atomic<bool> stopped = false;
-   const Svm::ProgressCallback progress = [&, caller = std::this_thread::get_id()](const Svm::Status &) {
+   const Svm::ProgressCallback progress = [&](const Svm::Status &) {
       if (stopped)
          throw Abandoned();
       if (fControl.progress && std::this_thread::get_id() == caller)
          fControl.progress({});
    };
-   progress({});
+   progress({}); // short fits never report themselves
 
-   std::vector<std::vector<std::vector<double>>> scores(fTruths.size(), std::vector<std::vector<double>>(Count()));
+   Scores scores(fTruths.size(), std::vector<std::vector<double>>(Count()));
    fTeam.ForEach(Count(), [&](std::size_t index) {
-      Fold &fold = fFolds[index];
-      Svm::Options trial = options(index);
-      trial.threads = ThreadsPerFold();
-      trial.tolerance = std::max(trial.tolerance, kTrialTolerance * std::min(trial.cost * fMeanCost, 1.0));
-      trial.maxIterations = trial.maxIterations.value_or(kTrialStepsPerEvent);
+      if (stopped)
+         return;
       try {
-         if (stopped)
-            return;
-         const Svm::Model &model =
-            fold.last.emplace(Svm::Train(fold.prepared, trial, {false, &fold.start, progress}).model);
-         const Table found = model.Data().classes == 2 ? model.Decision(fold.heldOut, trial.threads, progress)
-                                                       : model.Response(fold.heldOut, trial.threads, progress);
+         const Table found = FitAndScore(fFolds[index], options(index), progress);
          for (std::size_t output = 0; output < fTruths.size(); ++output)
-            for (std::size_t i = 0; i < found.Rows(); ++i)
-               scores[output][index].push_back(found[i][output]);
-      } catch (const Abandoned &) {
+            scores[output][index] = SelectColumn(found, output);
+      } catch (const Abandoned &) { // the fold that failed has the error to throw
       } catch (...) {
          stopped = true;
          throw;
       }
    });
+   return scores;
+}
 
+/// The mean over the outputs. Several targets count each in its own standard deviations.
+Stats::Estimate SvmFolds::MeanMerit(const Scores &scores) const
+{
+   const std::vector<Svm::Scaling> &targetScalings = fFolds[0].prepared.targetScalings;
    Stats::Estimate mean;
    for (std::size_t output = 0; output < fTruths.size(); ++output) {
-      // Several targets count each in its own standard deviations.
-      const auto &scalings = fFolds[0].prepared.targetScalings;
-      const double share = (scalings.size() > 1 ? scalings[output].factor : 1) / fTruths.size();
+      const double factor = targetScalings.size() > 1 ? targetScalings[output].factor : 1;
+      const double share = factor / fTruths.size();
       const Stats::Estimate merit = Stats::SmoothMerit(fTruths[output], fWeights, fSplits, scores[output], fMerit);
-      mean = {mean.value + share * merit.value, mean.error + share * merit.error};
-   }
-   if (!fBest || (fMerit.HigherIsBetter() ? mean.value > *fBest : mean.value < *fBest)) {
-      fBest = mean.value;
-      for (Fold &fold : fFolds)
-         fold.best = fold.last;
+      mean.value += share * merit.value;
+      mean.error += share * merit.error;
    }
    return mean;
 }
 
+bool SvmFolds::IsNewBest(double merit) const
+{
+   if (!fBest)
+      return true;
+   return fMerit.HigherIsBetter() ? merit > *fBest : merit < *fBest;
+}
+
+Stats::Estimate SvmFolds::Evaluate(const std::function<Svm::Options(std::size_t)> &options)
+{
+   const Stats::Estimate merit = MeanMerit(ScoreAllFolds(options));
+   if (IsNewBest(merit.value)) {
+      fBest = merit.value;
+      for (Fold &fold : fFolds)
+         fold.best = fold.last;
+   }
+   return merit;
+}
+
+/// The variance of each variable's features, its flag included, in the first fold.
 std::vector<double> SvmFolds::Variances() const
 {
    const Svm::PreparedSample &prepared = fFolds[0].prepared;
@@ -156,10 +204,13 @@ std::vector<double> SvmFolds::Variances() const
 SampleScales SvmFolds::Scales(const Svm::Options &options) const
 {
    const auto variances = Variances();
-   const double sum = std::reduce(variances.begin(), variances.end());
-   const auto &costs = fFolds[0].prepared.costs;
-   return {1 / (sum > 0 && !options.scale ? sum : variances.size()),
-           options.balance ? 1 : std::reduce(costs.begin(), costs.end()) / costs.size()};
+   const double totalVariance = std::reduce(variances.begin(), variances.end());
+   const std::vector<double> &costs = fFolds[0].prepared.costs;
+   SampleScales scales;
+   scales.width = options.scale || !(totalVariance > 0) ? 1.0 / variances.size() : 1 / totalVariance;
+   if (!options.balance)
+      scales.meanCost = std::reduce(costs.begin(), costs.end()) / costs.size();
+   return scales;
 }
 
 std::vector<std::vector<double>> SvmFolds::Relevance()
@@ -169,7 +220,8 @@ std::vector<std::vector<double>> SvmFolds::Relevance()
    fTeam.ForEach(Count(), [&](std::size_t index) {
       relevance[index] = Svm::RankVariables(*fFolds[index].best, ThreadsPerFold());
       for (std::size_t k = 0; k < variances.size(); ++k)
-         relevance[index][k] /= variances[k] > 0 ? variances[k] : 1;
+         if (variances[k] > 0)
+            relevance[index][k] /= variances[k];
    });
    return relevance;
 }

@@ -32,9 +32,16 @@ private:
       Table heldOut;
       Svm::PreparedSample prepared;
       Svm::WarmStart start;
-      std::optional<Svm::Model> last, best;
+      std::optional<Svm::Model> last, best; ///< of the last trial, and of the best so far
    };
 
+   /// For each output and fold, the scores of the fold's held-out events.
+   using Scores = std::vector<std::vector<std::vector<double>>>;
+
+   Table FitAndScore(Fold &fold, Svm::Options options, const Svm::ProgressCallback &progress);
+   Scores ScoreAllFolds(const std::function<Svm::Options(std::size_t fold)> &options);
+   Stats::Estimate MeanMerit(const Scores &scores) const;
+   bool IsNewBest(double merit) const;
    std::vector<double> Variances() const;
    unsigned ThreadsPerFold() const;
 
@@ -46,7 +53,7 @@ private:
    std::deque<Fold> fFolds;
    Team fTeam;
    double fMeanCost = 1;
-   std::optional<double> fBest;
+   std::optional<double> fBest; ///< the best figure so far
 };
 
 } // namespace HepMargin::Tuning

@@ -16,9 +16,11 @@ constexpr int kMostStages = 5;
 constexpr double kWorthAStage = 0.1;
 /// No width falls below this part of the largest, so that a later stage can still find a use for its variable.
 constexpr double kNarrowest = 1e-4;
+/// Two contrasts. In the first stage the relevance is the widths that the options give.
+constexpr double kEqualWidths = 0, kFollowWidths = 1;
 
 /// Widths with a mean of 1 that follow the relevance to the power `contrast`.
-std::vector<double> Shape(std::vector<double> relevance, double contrast)
+std::vector<double> RelativeWidths(std::vector<double> relevance, double contrast)
 {
    const double largest = std::ranges::max(relevance);
    for (double &value : relevance)
@@ -29,9 +31,9 @@ std::vector<double> Shape(std::vector<double> relevance, double contrast)
    return relevance;
 }
 
-class Stages {
+class StagedSearch {
 public:
-   Stages(const Svm::Sample &sample, const Svm::Options &options, const SvmControl &control)
+   StagedSearch(const Svm::Sample &sample, const Svm::Options &options, const SvmControl &control)
       : fOptions(options), fControl(control), fFolds(sample, options, control),
         fSpace(SvmSpace(options, fFolds.Scales(options), sample.IsRegression())),
         fRelevance(fFolds.Count(), options.MakeKernel(sample.variables).gammas)
@@ -46,64 +48,99 @@ public:
 
    TunedSvm Run()
    {
-      // Widths that the user gave are tried as they are, but equal ones are too: MultiGauss must not lose to RBF.
-      const bool given = !fOptions.gammaList.empty();
-      RunStage(0, fStaged ? 0 : 1);
-      if (fStaged && given)
-         RunStage(0, 1);
-      for (int stage = 1; fStaged && stage < kMostStages; ++stage) {
-         fRelevance = fFolds.Relevance();
-         if (RunStage(stage, std::nullopt) < kWorthAStage * fError)
-            break;
-      }
+      if (fStaged)
+         RunAllStages();
+      else
+         RunStage(0, kFollowWidths);
       fResult.options.tune.clear();
       return fResult;
    }
 
 private:
-   /// Returns what the stage gained. Without a fixed contrast, it searches that too.
-   double RunStage(int stage, std::optional<double> contrast)
+   void RunAllStages()
    {
-      std::vector<Parameter> space = fSpace;
-      if (!contrast)
-         space.push_back({"Contrast", 0.25, 1.25, 0.75, Scale::kLinear, 3, false});
-      for (std::size_t k = 0; stage > 0 && k < fSpace.size(); ++k) {
-         space[k].start = fResult.history[fResult.best].values[k];
-         space[k].explore = false;
+      // Widths that the user gave are tried as they are, but equal ones are too: MultiGauss must not lose to RBF.
+      RunStage(0, kEqualWidths);
+      if (!fOptions.gammaList.empty())
+         RunStage(0, kFollowWidths);
+      for (int stage = 1; stage < kMostStages; ++stage) {
+         fRelevance = fFolds.Relevance();
+         const double gain = RunStage(stage, std::nullopt);
+         if (gain < kWorthAStage * fError)
+            break;
       }
-      const auto power = [&](const std::vector<double> &values) { return contrast.value_or(values.back()); };
-      const bool higher = fFolds.Merit().HigherIsBetter();
-      Search search(
-         space,
-         [&](const std::vector<double> &values) {
-            const Stats::Estimate merit = fFolds.Evaluate([&](std::size_t fold) {
-               return WithValues(fOptions, fSpace, values, Shape(fRelevance[fold], power(values)));
-            });
-            fError = fError > 0 ? std::min(fError, merit.error) : merit.error;
-            return merit;
-         },
-         higher);
+   }
+
+   /// Returns what the stage gained. Without a fixed contrast, it searches that too.
+   double RunStage(int stage, std::optional<double> fixedContrast)
+   {
+      const auto contrastAt = [&](const std::vector<double> &values) { return fixedContrast.value_or(values.back()); };
+      const auto objective = [&](const std::vector<double> &values) { return Evaluate(values, contrastAt(values)); };
+      Search search(SpaceOfStage(stage, !fixedContrast), objective, fFolds.Merit().HigherIsBetter());
       search.Run(fOptions.tuner, fControl.minimiser);
 
-      const double gain = fResult.history.empty()
-                             ? INFINITY
-                             : (higher ? 1 : -1) * (search.Best().merit - fResult.history[fResult.best].merit);
+      const Trial &best = search.Best();
+      const double gain = GainOverBest(best.merit);
       if (gain > 0) {
          fResult.best = fResult.history.size() + search.BestIndex();
-         std::vector<double> summed(fRelevance[0].size());
-         for (const auto &ofFold : fRelevance)
-            std::ranges::transform(summed, ofFold, summed.begin(), std::plus());
-         fResult.options =
-            WithValues(fOptions, fSpace, search.Best().values, Shape(summed, power(search.Best().values)));
+         const std::vector<double> widths = RelativeWidths(SummedRelevance(), contrastAt(best.values));
+         fResult.options = WithValues(fOptions, fSpace, best.values, widths);
       }
-      for (Trial trial : search.History()) {
-         if (fStaged && contrast)
-            trial.values.push_back(*contrast);
-         if (fStaged)
-            trial.values.push_back(stage);
-         fResult.history.push_back(std::move(trial));
-      }
+      for (const Trial &trial : search.History())
+         AddToHistory(trial, stage, fixedContrast);
       return gain;
+   }
+
+   /// A later stage starts from the best values so far, and stays near them.
+   std::vector<Parameter> SpaceOfStage(int stage, bool withContrast) const
+   {
+      std::vector<Parameter> space = fSpace;
+      if (stage > 0)
+         for (std::size_t k = 0; k < space.size(); ++k) {
+            space[k].start = fResult.history[fResult.best].values[k];
+            space[k].explore = false;
+         }
+      if (withContrast)
+         space.push_back({"Contrast", 0.25, 1.25, 0.75, Scale::kLinear, 3, false});
+      return space;
+   }
+
+   Stats::Estimate Evaluate(const std::vector<double> &values, double contrast)
+   {
+      const Stats::Estimate merit = fFolds.Evaluate([&](std::size_t fold) {
+         const std::vector<double> widths = RelativeWidths(fRelevance[fold], contrast);
+         return WithValues(fOptions, fSpace, values, widths);
+      });
+      fError = fError > 0 ? std::min(fError, merit.error) : merit.error;
+      return merit;
+   }
+
+   double GainOverBest(double merit) const
+   {
+      if (fResult.history.empty())
+         return INFINITY;
+      const double best = fResult.history[fResult.best].merit;
+      return fFolds.Merit().HigherIsBetter() ? merit - best : best - merit;
+   }
+
+   std::vector<double> SummedRelevance() const
+   {
+      std::vector<double> sums(fRelevance[0].size());
+      for (const std::vector<double> &ofFold : fRelevance)
+         for (std::size_t k = 0; k < sums.size(); ++k)
+            sums[k] += ofFold[k];
+      return sums;
+   }
+
+   /// In a staged search, each trial ends with its contrast and its stage.
+   void AddToHistory(Trial trial, int stage, std::optional<double> fixedContrast)
+   {
+      if (fStaged) {
+         if (fixedContrast)
+            trial.values.push_back(*fixedContrast);
+         trial.values.push_back(stage);
+      }
+      fResult.history.push_back(std::move(trial));
    }
 
    const Svm::Options &fOptions;
@@ -112,7 +149,7 @@ private:
    std::vector<Parameter> fSpace;
    std::vector<std::vector<double>> fRelevance; ///< per fold and variable
    bool fStaged;
-   double fError = 0;
+   double fError = 0; ///< the smallest error of the figure of merit in any trial
    TunedSvm fResult;
 };
 
@@ -120,7 +157,7 @@ private:
 
 TunedSvm TuneSvm(const Svm::Sample &sample, const Svm::Options &options, const SvmControl &control)
 {
-   return Stages(sample, options, control).Run();
+   return StagedSearch(sample, options, control).Run();
 }
 
 } // namespace HepMargin::Tuning

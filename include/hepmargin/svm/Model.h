@@ -30,6 +30,12 @@ struct Machine {
    Status status;
 };
 
+/// How many machines a classifier has.
+constexpr std::size_t PairsOf(std::size_t classes)
+{
+   return classes * (classes - 1) / 2;
+}
+
 /// Everything that a model is.
 struct ModelData {
    std::vector<std::string> variables;
@@ -42,6 +48,8 @@ struct ModelData {
    Table supportVectors;            ///< their variables, before preprocessing
    std::vector<int> supportClasses; ///< the class of each; 0 in regression
    std::vector<Machine> machines;
+
+   bool IsRegression() const { return classes == 0; }
 };
 
 /// A trained model. It never changes, so one serves all threads, and copies share their data.

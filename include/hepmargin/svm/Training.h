@@ -2,7 +2,7 @@
 
 #include "hepmargin/svm/Model.h"
 #include "hepmargin/svm/Options.h"
-#include "hepmargin/svm/sample/Sample.h"
+#include "hepmargin/svm/sample/PreparedSample.h"
 
 #include <string>
 #include <vector>

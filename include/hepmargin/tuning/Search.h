@@ -54,7 +54,7 @@ public:
    /// Tries every combination of each parameter's steps. Successive points are neighbours.
    void Grid();
 
-   /// Takes long strides along each parameter while they pay, and then lets the minimiser finish.
+   /// A coordinate search with long strides, which the minimiser then refines.
    void Minimise(const Minimiser &minimiser);
 
    const std::vector<Parameter> &Space() const { return fSpace; }
@@ -68,11 +68,15 @@ private:
    double BestLoss() const { return fSign * Best().merit; }
    std::vector<double> Moved(std::vector<double> values, std::size_t k, double units) const;
    bool Stride(std::size_t k, double direction);
+   void StrideAlongEach();
+   bool LooksFlat() const;
+   void ScanWholeRanges();
    void Refine(const Minimiser &minimiser);
+   void RefineWholeNumbers();
 
    std::vector<Parameter> fSpace;
    Objective fObjective;
-   double fSign;
+   double fSign; ///< turns the figure into a loss
    std::vector<Trial> fHistory;
    std::size_t fBest = 0;
    double fResolution = 0; ///< the error of the best figure

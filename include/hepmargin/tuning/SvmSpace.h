@@ -15,8 +15,8 @@ struct SampleScales {
 /// Order, Epsilon, and GammaList, which here is the mean of MultiGauss's widths.
 std::vector<Parameter> SvmSpace(const Svm::Options &options, SampleScales scales, bool regression);
 
-/// The options with these values. MultiGauss gets GammaList times `shape`.
+/// The options with these values. MultiGauss gets GammaList times `relativeWidths`.
 Svm::Options WithValues(Svm::Options options, const std::vector<Parameter> &space, const std::vector<double> &values,
-                        const std::vector<double> &shape);
+                        const std::vector<double> &relativeWidths);
 
 } // namespace HepMargin::Tuning

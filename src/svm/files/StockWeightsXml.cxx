@@ -1,8 +1,6 @@
 #include "hepmargin/svm/sample/Sample.h"
 #include "svm/files/XmlElements.h"
 
-#include <algorithm>
-
 namespace HepMargin::Svm::Xml {
 
 namespace {
@@ -39,11 +37,14 @@ ModelData ReadStockWeights(Node weights, std::vector<std::string> variables, Opt
    machine.intercept = Number(weights, "fBparm");
    std::vector<double> values;
    for (const Node node : weights.children("SupportVector")) {
-      const std::vector<double> row = Numbers(node, columns + 4);
+      constexpr std::size_t kLeading = 4;
+      const std::vector<double> row = Numbers(node, kLeading + columns);
+      const double flag = row[1], alpha = row[2], alphaPrime = row[3];
+      const bool signal = !regression && flag < 0;
       machine.support.push_back(machine.support.size());
-      machine.coefficients.push_back(regression ? row[2] - row[3] : -row[1] * row[2]);
-      model.supportClasses.push_back(!regression && row[1] < 0);
-      values.insert(values.end(), row.begin() + 4, row.end());
+      machine.coefficients.push_back(regression ? alpha - alphaPrime : -flag * alpha);
+      model.supportClasses.push_back(signal ? 1 : 0);
+      Append(values, std::span(row).subspan(kLeading));
    }
    if (Whole(weights, "NSupVec", 0, kMaxEvents) != std::ssize(machine.support))
       Damaged("it holds ", machine.support.size(), " support vectors, but NSupVec is ", Attribute(weights, "NSupVec"));

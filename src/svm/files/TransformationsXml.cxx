@@ -24,15 +24,16 @@ Node Last(Node parent, const char *name)
    return last;
 }
 
+/// The columns that an <Input> or <Output> lists. They count the variables first, then the targets.
 std::vector<int> ReadColumns(Node list, const std::vector<std::string> &variables,
                              const std::vector<std::string> &targets)
 {
    // The elements of an array branch share one expression, and come in order.
-   std::multimap<std::pair<std::string, std::string>, int> unused;
-   for (int column = 0; const std::string &name : variables)
-      unused.insert({{"Variable", name}, column++});
-   for (int column = variables.size(); const std::string &name : targets)
-      unused.insert({{"Target", name}, column++});
+   std::multimap<std::pair<std::string, std::string>, std::size_t> unused;
+   for (std::size_t k = 0; k < variables.size(); ++k)
+      unused.insert({{"Variable", variables[k]}, k});
+   for (std::size_t k = 0; k < targets.size(); ++k)
+      unused.insert({{"Target", targets[k]}, variables.size() + k});
    std::vector<int> columns;
    for (const Node node : list.children()) {
       const std::pair<std::string, std::string> key{Attribute(node, "Type"), Attribute(node, "Expression")};
@@ -47,6 +48,7 @@ std::vector<int> ReadColumns(Node list, const std::vector<std::string> &variable
 
 void ReadNormalisation(Node node, Transformation &maps)
 {
+   // As TMVA does, this maps the range to [−1, 1], or with NoOffset only scales it.
    const bool centred = std::string_view(node.attribute("UseOffsetOrNot").value()) != "NoOffset";
    Node range = Child(Child(Last(node, "Class"), "Ranges"), "Range");
    for (ColumnMap &map : maps) {
@@ -76,42 +78,74 @@ void ReadRotation(Node matrixNode, Node meansNode, const std::vector<int> &input
    }
 }
 
+struct Histogram {
+   std::vector<double> edges, contents;
+};
+
+Histogram ReadHistogram(Node pdf)
+{
+   const Node node = Child(pdf, "Histogram");
+   const std::size_t bins = Whole(node, "NBins", 1, 1'000'000);
+   Histogram histogram{{}, Numbers(node, bins)};
+   const double low = Number(node, "XMin"), high = Number(node, "XMax");
+   if (Whole(node, "HasEquidistantBins", 0, 1) == 1) {
+      for (std::size_t n = 0; n <= bins; ++n)
+         histogram.edges.push_back(std::lerp(low, high, static_cast<double>(n) / bins));
+   } else {
+      histogram.edges = Numbers(Child(pdf, "HistogramBinning"), bins + 1);
+   }
+   if (!(histogram.edges.front() < histogram.edges.back()) || !std::ranges::is_sorted(histogram.edges))
+      Damaged("the bins of a cumulative distribution are not in order");
+   return histogram;
+}
+
+/// Which interval between rising limits holds x. The first and the last take what lies beyond them.
+std::size_t IntervalOf(const std::vector<double> &limits, double x)
+{
+   return std::upper_bound(limits.begin() + 1, limits.end() - 1, x) - limits.begin() - 1;
+}
+
 /// TMVA::PDF joins the histogram's bin centres by lines, and samples those in 10,000 equal bins.
 void ReadCumulative(Node pdf, ColumnMap &map)
 {
-   const Node histogram = Child(pdf, "Histogram");
-   const std::size_t bins = Whole(histogram, "NBins", 1, 1'000'000);
-   const std::vector<double> contents = Numbers(histogram, bins);
-   map.low = Number(histogram, "XMin");
-   map.high = Number(histogram, "XMax");
-   std::vector<double> edges, centres;
-   if (Whole(histogram, "HasEquidistantBins", 0, 1))
-      for (std::size_t n = 0; n <= bins; ++n)
-         edges.push_back(std::lerp(map.low, map.high, static_cast<double>(n) / bins));
-   else
-      edges = Numbers(Child(pdf, "HistogramBinning"), bins + 1);
-   map.low = edges.front();
-   map.high = edges.back();
-   if (!(map.low < map.high) || !std::ranges::is_sorted(edges))
-      Damaged("the bins of a cumulative distribution are not in order");
-   for (std::size_t n = 0; n < bins; ++n)
-      centres.push_back((edges[n] + edges[n + 1]) / 2);
-
    constexpr int kSamples = 10'000;
    constexpr double kLeast = 1e-12;
-   const auto binOf = [](const std::vector<double> &limits, double x) {
-      return std::upper_bound(limits.begin() + 1, limits.end() - 1, x) - limits.begin() - 1;
-   };
+   const auto [edges, contents] = ReadHistogram(pdf);
+   map.low = edges.front();
+   map.high = edges.back();
+   std::vector<double> centres;
+   for (std::size_t n = 0; n < contents.size(); ++n)
+      centres.push_back((edges[n] + edges[n + 1]) / 2);
+
    for (int sample = 0; sample < kSamples; ++sample) {
       const double x = std::lerp(map.low, map.high, (sample + 0.5) / kSamples);
       double share = 0;
-      if (bins > 1) {
-         const auto n = binOf(centres, x);
+      if (centres.size() > 1) {
+         const std::size_t n = IntervalOf(centres, x);
          share = std::lerp(contents[n], contents[n + 1], (x - centres[n]) / (centres[n + 1] - centres[n]));
       }
-      map.cumulative.push_back(
-         static_cast<float>(std::max(share > kLeast ? share : contents[binOf(edges, x)], kLeast)));
+      if (!(share > kLeast)) // TMVA then takes the bin's own content
+         share = std::max(contents[IntervalOf(edges, x)], kLeast);
+      map.cumulative.push_back(static_cast<float>(share));
    }
+}
+
+void ReadCumulatives(Node node, Transformation &maps)
+{
+   Node variable = Child(node, "Variable");
+   for (ColumnMap &map : maps) {
+      ReadCumulative(Child(variable.last_child(), "PDF"), map);
+      map.gaussian = std::string_view(Attribute(node, "FlatOrGauss")) == "Gauss";
+      variable = variable.next_sibling("Variable");
+   }
+}
+
+/// A target can be restored only if it is mapped by itself, onto itself.
+void CheckInvertible(const ColumnMap &map, int variables)
+{
+   const bool touchesTarget = map.output >= variables || std::ranges::max(map.inputs) >= variables;
+   if (touchesTarget && map.inputs != std::vector{map.output})
+      throw ModelFileError("VarTransform mixes a target with other columns, so it cannot be undone.");
 }
 
 void ReadStep(Node node, const std::vector<int> &inputs, Transformation &maps)
@@ -123,14 +157,9 @@ void ReadStep(Node node, const std::vector<int> &inputs, Transformation &maps)
       ReadRotation(Last(node, "Matrix"), {}, inputs, maps);
    else if (name == "PCA")
       ReadRotation(Last(node, "Eigenvectors"), Last(node, "Statistics"), inputs, maps);
-   else if (name == "Gauss" || name == "Uniform") {
-      Node variable = Child(node, "Variable");
-      for (ColumnMap &map : maps) {
-         ReadCumulative(Child(variable.last_child(), "PDF"), map);
-         map.gaussian = std::string_view(Attribute(node, "FlatOrGauss")) == "Gauss";
-         variable = variable.next_sibling("Variable");
-      }
-   } else if (name != "Rearrange")
+   else if (name == "Gauss" || name == "Uniform")
+      ReadCumulatives(node, maps);
+   else if (name != "Rearrange")
       throw ModelFileError("The weight file has the unknown transformation ", name, '.');
 }
 
@@ -158,9 +187,7 @@ std::vector<Transformation> ReadTransformations(Node transformations, const std:
       }
       ReadStep(node, inputs, maps);
       for (const ColumnMap &map : maps)
-         if (std::max(map.output, std::ranges::max(map.inputs)) >= std::ssize(variables) &&
-             map.inputs != std::vector{map.output})
-            throw ModelFileError("VarTransform mixes a target with other columns, so it cannot be undone.");
+         CheckInvertible(map, variables.size());
    }
    return steps;
 }

@@ -55,24 +55,96 @@ Preprocessing ReadPreprocessing(Node node, std::size_t variables)
    }
    if (scalings.size() != variables)
       Damaged("it scales ", scalings.size(), " variables, but names ", variables);
-   return {scalings, node.attribute("Missing") ? std::optional(Number(node, "Missing")) : std::nullopt};
+   std::optional<double> missing;
+   if (node.attribute("Missing"))
+      missing = Number(node, "Missing");
+   return {scalings, missing};
 }
 
 Machine ReadMachine(Node node, std::size_t supportVectors)
 {
    const std::size_t count = Whole(node, "Count", 0, supportVectors);
-   return {ReadIndices(Child(node, "Support"), count, supportVectors),
-           Numbers(Child(node, "Coefficients"), count),
-           Number(node, "Intercept"),
-           {Number(node, "Slope"), Number(node, "Offset")},
-           {Whole(node, "Converged", 0, 1) == 1, Number(node, "Gap"), Whole(node, "Steps", 0, 1ll << 62)}};
+   Machine machine;
+   machine.support = ReadIndices(Child(node, "Support"), count, supportVectors);
+   machine.coefficients = Numbers(Child(node, "Coefficients"), count);
+   machine.intercept = Number(node, "Intercept");
+   machine.sigmoid.slope = Number(node, "Slope");
+   machine.sigmoid.offset = Number(node, "Offset");
+   machine.status.converged = Whole(node, "Converged", 0, 1) == 1;
+   machine.status.gap = Number(node, "Gap");
+   machine.status.steps = Whole(node, "Steps", 0, 1ll << 62);
+   return machine;
+}
+
+void ReadSupportVectors(Node node, ModelData &model)
+{
+   const std::size_t count = Whole(node, "Count", 0, kMaxEvents);
+   const std::size_t columns = model.variables.size();
+   std::vector<double> values = Numbers(Child(node, "Values"), count * columns);
+   const Node nans = Child(node, "NaN");
+   const std::size_t nanCount = Whole(nans, "Count", 0, values.size());
+   for (const int at : ReadIndices(nans, nanCount, values.size()))
+      values[at] = std::nan("");
+   model.supportVectors = Table({values.data(), count, columns});
+   model.supportClasses = ReadIndices(Child(node, "Classes"), count, std::max<std::size_t>(model.classes, 1));
+}
+
+void WriteKernel(Node node, const Kernel &kernel)
+{
+   Set(node, "Expression", kernel.expression);
+   Set(node, "Gamma", kernel.gamma);
+   Set(node, "GammaList", FormatNumbers(kernel.gammas, ","));
+   Set(node, "Order", kernel.order);
+   Set(node, "Theta", kernel.theta);
+}
+
+void WritePreprocessing(Node node, const Preprocessing &preprocessing)
+{
+   if (preprocessing.Missing())
+      Set(node, "Missing", *preprocessing.Missing());
+   for (const Scaling &scaling : preprocessing.Scalings()) {
+      const Node child = node.append_child("Scaling");
+      for (const auto &[name, field] : kScalingFields)
+         Set(child, name, scaling.*field);
+   }
+}
+
+/// The places of NaN are listed apart, so that any other text than a finite number means damage.
+void WriteSupportVectors(Node node, const ModelData &model)
+{
+   std::vector<double> values(model.supportVectors.Values().begin(), model.supportVectors.Values().end());
+   std::vector<std::size_t> nans;
+   for (std::size_t at = 0; at < values.size(); ++at)
+      if (std::isnan(values[at])) {
+         nans.push_back(at);
+         values[at] = 0;
+      }
+   Set(node, "Count", model.supportVectors.Rows());
+   AppendNumbers(node, "Values", values);
+   AppendNumbers(node, "NaN", nans);
+   Set(node.child("NaN"), "Count", nans.size());
+   AppendNumbers(node, "Classes", model.supportClasses);
+}
+
+void WriteMachine(Node node, const Machine &machine)
+{
+   Set(node, "Count", machine.support.size());
+   Set(node, "Intercept", machine.intercept);
+   Set(node, "Slope", machine.sigmoid.slope);
+   Set(node, "Offset", machine.sigmoid.offset);
+   Set(node, "Converged", machine.status.converged);
+   Set(node, "Gap", machine.status.gap);
+   Set(node, "Steps", machine.status.steps);
+   AppendNumbers(node, "Support", machine.support);
+   AppendNumbers(node, "Coefficients", machine.coefficients);
 }
 
 } // namespace
 
 ModelData ReadWeights(Node weights, std::vector<std::string> variables)
 {
-   if (const auto format = Whole(weights, "Format", 1, 1'000'000); format > kFormat)
+   const auto format = Whole(weights, "Format", 1, 1'000'000);
+   if (format > kFormat)
       throw ModelFileError("The weight file has format version ", format, ", which is newer than version ", kFormat,
                            " that this hepmargin reads. Upgrade hepmargin.");
    if (variables.empty() || variables.size() > kMaxVariables)
@@ -82,19 +154,11 @@ ModelData ReadWeights(Node weights, std::vector<std::string> variables)
    model.classes = Whole(weights, "Classes", 0, kMaxClasses);
    model.kernel = ReadKernel(Child(weights, "Kernel"), model.variables);
    model.preprocessing = ReadPreprocessing(Child(weights, "Preprocessing"), model.variables.size());
-
-   const Node support = Child(weights, "SupportVectors");
-   const std::size_t count = Whole(support, "Count", 0, kMaxEvents), columns = model.variables.size();
-   std::vector<double> values = Numbers(Child(support, "Values"), count * columns);
-   const Node missing = Child(support, "NaN");
-   for (const int at : ReadIndices(missing, Whole(missing, "Count", 0, values.size()), values.size()))
-      values[at] = std::nan("");
-   model.supportVectors = Table({values.data(), count, columns});
-   model.supportClasses = ReadIndices(Child(support, "Classes"), count, std::max<std::size_t>(model.classes, 1));
-
+   ReadSupportVectors(Child(weights, "SupportVectors"), model);
    for (const Node machine : weights.children("Machine"))
-      model.machines.push_back(ReadMachine(machine, count));
-   if (model.machines.empty() || (model.classes && model.machines.size() != model.classes * (model.classes - 1) / 2))
+      model.machines.push_back(ReadMachine(machine, model.supportVectors.Rows()));
+   const bool onePerPair = model.machines.size() == PairsOf(model.classes);
+   if (model.machines.empty() || (!model.IsRegression() && !onePerPair))
       Damaged("it has ", model.machines.size(), " machines for ", model.classes, " classes");
    return model;
 }
@@ -104,49 +168,11 @@ void AppendWeights(Node parent, const ModelData &model)
    Node weights = parent.append_child("Weights");
    Set(weights, "Format", kFormat);
    Set(weights, "Classes", model.classes);
-
-   const Node kernel = weights.append_child("Kernel");
-   Set(kernel, "Expression", model.kernel.expression);
-   Set(kernel, "Gamma", model.kernel.gamma);
-   Set(kernel, "GammaList", FormatNumbers(model.kernel.gammas, ","));
-   Set(kernel, "Order", model.kernel.order);
-   Set(kernel, "Theta", model.kernel.theta);
-
-   Node preprocessing = weights.append_child("Preprocessing");
-   if (model.preprocessing.Missing())
-      Set(preprocessing, "Missing", *model.preprocessing.Missing());
-   for (const Scaling &scaling : model.preprocessing.Scalings()) {
-      const Node node = preprocessing.append_child("Scaling");
-      for (const auto &[name, field] : kScalingFields)
-         Set(node, name, scaling.*field);
-   }
-
-   // NaN is listed apart, so that any other text than a finite number means damage.
-   std::vector<double> values(model.supportVectors.Values().begin(), model.supportVectors.Values().end()), missing;
-   for (std::size_t at = 0; at < values.size(); ++at)
-      if (std::isnan(values[at])) {
-         missing.push_back(at);
-         values[at] = 0;
-      }
-   const Node support = weights.append_child("SupportVectors");
-   Set(support, "Count", model.supportVectors.Rows());
-   AppendNumbers(support, "Values", values);
-   AppendNumbers(support, "NaN", missing);
-   Set(support.child("NaN"), "Count", missing.size());
-   AppendNumbers(support, "Classes", model.supportClasses);
-
-   for (const Machine &machine : model.machines) {
-      const Node node = weights.append_child("Machine");
-      Set(node, "Count", machine.support.size());
-      Set(node, "Intercept", machine.intercept);
-      Set(node, "Slope", machine.sigmoid.slope);
-      Set(node, "Offset", machine.sigmoid.offset);
-      Set(node, "Converged", machine.status.converged);
-      Set(node, "Gap", machine.status.gap);
-      Set(node, "Steps", machine.status.steps);
-      AppendNumbers(node, "Support", machine.support);
-      AppendNumbers(node, "Coefficients", machine.coefficients);
-   }
+   WriteKernel(weights.append_child("Kernel"), model.kernel);
+   WritePreprocessing(weights.append_child("Preprocessing"), model.preprocessing);
+   WriteSupportVectors(weights.append_child("SupportVectors"), model);
+   for (const Machine &machine : model.machines)
+      WriteMachine(weights.append_child("Machine"), machine);
 }
 
 } // namespace Xml

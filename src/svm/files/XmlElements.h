@@ -5,10 +5,21 @@
 #include "core/Xml.h"
 #include "hepmargin/svm/Model.h"
 #include "hepmargin/svm/Options.h"
+#include "hepmargin/svm/WeightFile.h"
 
 namespace HepMargin::Svm::Xml {
 
 using namespace HepMargin::Xml;
+
+/// The frame is TMVA's part of a weight file: all but <Weights>. This makes one, for a model that no Factory trained.
+void AppendFrame(Node document, const WeightFile &file);
+bool IsFrameOfHepMargin(Node root);
+
+/// An entry of <GeneralInfo>; empty if there is none.
+std::string ReadInfo(Node root, const char *name);
+
+/// The names of the columns of one kind: Variable or Target.
+std::vector<std::string> ReadColumnNames(Node root, const std::string &kind);
 
 ModelData ReadWeights(Node weights, std::vector<std::string> variables);
 void AppendWeights(Node parent, const ModelData &model);

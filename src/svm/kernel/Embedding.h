@@ -14,9 +14,13 @@ namespace HepMargin::Svm {
 class Embedding {
 public:
    struct Term {
-      int gaussian = -1; ///< where the term's slice starts in a point, or −1
+      static constexpr int kNoGaussian = -1;
+
+      int gaussian = kNoGaussian; ///< where the term's slice starts in a point
       int linear = 0;
       int polynomial = 0;
+
+      bool HasGaussian() const { return gaussian != kNoGaussian; }
    };
 
    /// `sources` names the variable behind each feature. The Gaussian slices are centred on `typical` features, which
@@ -32,6 +36,9 @@ public:
    double Theta() const { return fTheta; }
    bool HasDot() const { return fDotWidth > 0; }
    bool IsLinear() const;
+
+   /// Roughly the multiplications in one point's kernel values with `points` others, which come in whole vectors.
+   std::size_t Cost(std::size_t points) const;
 
    template <class T>
    void Embed(std::span<const double> features, T *point) const

@@ -5,12 +5,13 @@
 
 namespace HepMargin::Svm {
 
-/// A sample's points in precision T, and kernel sums and matrices among them, on a executor's threads.
+/// The Gram matrix K of a sample, in precision T. It is never stored: its blocks, and its products with vectors, are
+/// computed when they are asked for, on the executor's threads.
 template <class T>
 class GramMatrix {
 public:
    GramMatrix(const Embedding &embedding, TableView features, Executor &executor)
-      : fEmbedding(embedding), fRows(embedding.Embed<T>(features)), fExecutor(executor)
+      : fEmbedding(embedding), fPoints(embedding.Embed<T>(features)), fExecutor(executor)
    {
    }
 
@@ -19,9 +20,9 @@ public:
    {
       if (sources.empty() || rows.empty())
          return;
-      fPanel.Assign(fEmbedding, fRows.data(), sources, weights);
-      fExecutor.ForRanges(rows.size(), RowCost(), [&](std::size_t begin, std::size_t end) {
-         fPanel.AddSums(fEmbedding, fRows.data(), rows.subspan(begin, end - begin), sums + begin);
+      fPanel.Assign(fEmbedding, fPoints.data(), sources, weights);
+      fExecutor.ForRanges(rows.size(), fEmbedding.Cost(fPanel.Size()), [&](std::size_t begin, std::size_t end) {
+         fPanel.AddSums(fEmbedding, fPoints.data(), rows.subspan(begin, end - begin), sums + begin);
       });
    }
 
@@ -30,21 +31,20 @@ public:
    {
       const std::size_t stride = RoundUp(columns.size(), Panel<T>::kGroup);
       if (matrix.size() < rows.size() * stride) {
-         matrix = {};
+         matrix = {}; // so that growing it copies nothing
          matrix.resize(rows.size() * stride);
       }
-      fPanel.Assign(fEmbedding, fRows.data(), columns);
-      fExecutor.ForRanges(rows.size(), RowCost(), [&](std::size_t begin, std::size_t end) {
-         fPanel.FillMatrix(fEmbedding, fRows.data(), rows.subspan(begin, end - begin), &matrix[begin * stride], stride);
+      fPanel.Assign(fEmbedding, fPoints.data(), columns);
+      fExecutor.ForRanges(rows.size(), fEmbedding.Cost(fPanel.Size()), [&](std::size_t begin, std::size_t end) {
+         fPanel.FillMatrix(fEmbedding, fPoints.data(), rows.subspan(begin, end - begin), &matrix[begin * stride],
+                           stride);
       });
       return stride;
    }
 
 private:
-   std::size_t RowCost() const { return RoundUp(fPanel.Size(), 32) * (fEmbedding.Width() + 8); }
-
    const Embedding &fEmbedding;
-   std::vector<T> fRows;
+   std::vector<T> fPoints;
    Panel<T> fPanel;
    Executor &fExecutor;
 };

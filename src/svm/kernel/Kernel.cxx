@@ -22,7 +22,8 @@ public:
    Terms Whole()
    {
       Terms terms = Sum();
-      if (!Take('\0') || fAt <= fText.size())
+      SkipBlanks();
+      if (fAt < fText.size())
          Fail("it has text after its end");
       return terms;
    }
@@ -63,21 +64,43 @@ private:
             Fail("a bracket is not closed");
          return terms;
       }
-      std::string name;
-      while (std::isalnum(static_cast<unsigned char>(fText[fAt])))
-         name += fText[fAt++];
-      const auto is = [&](const char *known) { return EqualIgnoringCase(name, known); };
-      const KernelTerm term{is("Linear"), is("Polynomial") || is("Poly"), is("RBF"), is("MultiGauss")};
-      if (term.linear + term.polynomial + term.rbf + term.multiGauss == 0)
-         Fail(name.empty() ? "a kernel's name is missing" : Text('"', name, "\" is not a kernel"));
-      return {term};
+      const std::string name = Word();
+      if (EqualIgnoringCase(name, "Linear"))
+         return {KernelTerm{.linear = 1}};
+      if (IsAnyOfIgnoringCase(name, {"Polynomial", "Poly"}))
+         return {KernelTerm{.polynomial = 1}};
+      if (EqualIgnoringCase(name, "RBF"))
+         return {KernelTerm{.rbf = 1}};
+      if (EqualIgnoringCase(name, "MultiGauss"))
+         return {KernelTerm{.multiGauss = 1}};
+      Fail(name.empty() ? "a kernel's name is missing" : Text('"', name, "\" is not a kernel"));
    }
 
+   /// The next character; 0 at the end.
+   unsigned char Peek() const { return fText[fAt]; }
+
+   void SkipBlanks()
+   {
+      while (std::isspace(Peek()))
+         ++fAt;
+   }
+
+   std::string Word()
+   {
+      const std::size_t begin = fAt;
+      while (std::isalnum(Peek()))
+         ++fAt;
+      return fText.substr(begin, fAt - begin);
+   }
+
+   /// Passes over any blanks, and then over the symbol if that comes next.
    bool Take(char symbol)
    {
-      while (std::isspace(static_cast<unsigned char>(fText[fAt])))
-         ++fAt;
-      return fText[fAt] == symbol && ++fAt;
+      SkipBlanks();
+      if (Peek() != symbol)
+         return false;
+      ++fAt;
+      return true;
    }
 
    void CheckSize(std::size_t terms) const

@@ -23,10 +23,11 @@ struct Tile {
    static constexpr std::size_t kGroup = Panel<T>::kGroup;
    static constexpr std::size_t kSize = Q * B;
 
-   Vec<T> v[kSize];
+   Vec<T> v[kSize]; ///< v[n] is for query n / B and vector n % B
 
-   template <class F>
-   static HWY_INLINE Tile Of(F value)
+   /// The tile with v[n] = value(n).
+   template <class Value>
+   static HWY_INLINE Tile Of(Value value)
    {
       Tile tile;
       HWY_UNROLL(16)
@@ -35,15 +36,22 @@ struct Tile {
       return tile;
    }
 
+   static HWY_INLINE Tile Filled(T constant)
+   {
+      return Of([&](std::size_t) HWY_ATTR { return hn::Set(d, constant); });
+   }
+
    /// Folds `step(sum, point's value, query's value)` over the columns of one slice.
    template <class Step>
    static HWY_INLINE Tile Fold(const T *points, const T *const *queries, std::size_t first, std::size_t count,
                                Step step)
    {
-      Tile sum = Of([](std::size_t) HWY_ATTR { return hn::Zero(d); });
+      Tile sum = Filled(0);
       for (std::size_t k = first; k < first + count; ++k)
          sum = Of([&](std::size_t n) HWY_ATTR {
-            return step(sum.v[n], hn::Load(d, points + k * kGroup + n % B * kLanes), hn::Set(d, queries[n / B][k]));
+            const auto ofPoints = hn::Load(d, points + k * kGroup + n % B * kLanes);
+            const auto ofQuery = hn::Set(d, queries[n / B][k]);
+            return step(sum.v[n], ofPoints, ofQuery);
          });
       return sum;
    }
@@ -68,6 +76,7 @@ struct Tile {
       return Of([&](std::size_t n) HWY_ATTR { return hn::Mul(v[n], other.v[n]); });
    }
 
+   /// This tile times (dot + constant)^power, by repeated squaring.
    HWY_INLINE Tile TimesPower(const Tile &dot, T constant, int power) const
    {
       if (power == 0)
@@ -75,7 +84,7 @@ struct Tile {
       Tile product = *this;
       Tile base = Of([&](std::size_t n) HWY_ATTR { return hn::Add(dot.v[n], hn::Set(d, constant)); });
       for (; power > 1; power /= 2) {
-         if (power % 2)
+         if (power % 2 == 1)
             product = product.Times(base);
          base = base.Times(base);
       }
@@ -90,10 +99,9 @@ struct Tile {
       if constexpr (OneGaussian)
          return Gaussian(points, queries, 0, features);
       const Tile dot = Dot(points, queries, embedding.HasDot() ? features : 0);
-      Tile sum = Of([](std::size_t) HWY_ATTR { return hn::Zero(d); });
+      Tile sum = Filled(0);
       for (const Embedding::Term &term : embedding.Terms()) {
-         Tile value = term.gaussian >= 0 ? Gaussian(points, queries, term.gaussian, features)
-                                         : Of([](std::size_t) HWY_ATTR { return hn::Set(d, 1); });
+         Tile value = term.HasGaussian() ? Gaussian(points, queries, term.gaussian, features) : Filled(1);
          value = value.TimesPower(dot, 0, term.linear).TimesPower(dot, embedding.Theta(), term.polynomial);
          sum = Of([&](std::size_t n) HWY_ATTR { return hn::Add(sum.v[n], value.v[n]); });
       }
@@ -101,33 +109,45 @@ struct Tile {
    }
 };
 
-/// Calls visit(tile, n, first, last, at) for tiles of Q queries, starting at rows[n], and the points from `first` to
-/// `last`. Those stay in the first-level cache while all the queries pass. Their number also bounds how many terms are
-/// added in single precision.
+/// How many points stay in the first-level cache while all the queries pass. Their number also bounds how many terms
+/// are added in single precision.
+constexpr std::size_t PointsPerBlock(std::size_t bytesPerPoint)
+{
+   if (bytesPerPoint <= 64)
+      return 512;
+   if (bytesPerPoint <= 128)
+      return 256;
+   return 128;
+}
+
+/// Computes the kernel between all the panel's points and the queries rows[from] to rows[to], Q queries at a time. Each
+/// vector of values goes to sink.Take, and sink.Close follows for each query and block of points.
 template <class T, std::size_t Q, bool OneGaussian, class Sink>
 HWY_INLINE void Sweep(const Embedding &embedding, const Panel<T> &panel, const T *queries, std::span<const int> rows,
                       std::size_t from, std::size_t to, Sink &sink)
 {
-   using Shape = Tile<T, Q, Q == 1 ? 4 : 2>;
-   constexpr std::size_t B = Shape::kSize / Q;
+   constexpr std::size_t B = Q == 1 ? 4 : 2; // as many vectors as the registers hold
+   using Values = Tile<T, Q, B>;
    const std::size_t width = embedding.Width();
-   const std::size_t span = width * sizeof(T) <= 64 ? 512 : width * sizeof(T) <= 128 ? 256 : 128;
-   for (std::size_t first = 0; first < panel.Size(); first += span) {
-      const std::size_t last = std::min(panel.Size(), first + span);
+   const std::size_t block = PointsPerBlock(width * sizeof(T));
+   for (std::size_t first = 0; first < panel.Size(); first += block) {
+      const std::size_t last = std::min(panel.Size(), first + block);
       for (std::size_t n = from; n < to; n += Q) {
          const T *query[Q];
          Vec<T> sums[Q];
          for (std::size_t q = 0; q < Q; ++q) {
             query[q] = queries + rows[n + q] * width;
-            sums[q] = hn::Zero(Shape::d);
+            sums[q] = hn::Zero(Values::d);
          }
-         for (std::size_t j = first; j < last; j += B * Shape::kLanes) {
-            const T *points = panel.Data() + j / Shape::kGroup * Shape::kGroup * (width + 1) + j % Shape::kGroup;
-            const Shape tile = Shape::template Kernel<OneGaussian>(embedding, points, query);
+         for (std::size_t j = first; j < last; j += B * Values::kLanes) {
+            const T *points = panel.Data() + Panel<T>::Offset(j, width);
+            const T *weights = points + width * Values::kGroup;
+            const Values tile = Values::template Kernel<OneGaussian>(embedding, points, query);
             HWY_UNROLL(16)
-            for (std::size_t m = 0; m < Shape::kSize; ++m) {
-               const std::size_t lane = m % B * Shape::kLanes;
-               sink.Take(n + m / B, j + lane, tile.v[m], points + width * Shape::kGroup + lane, sums[m / B]);
+            for (std::size_t m = 0; m < Values::kSize; ++m) {
+               const std::size_t q = m / B;
+               const std::size_t lane = m % B * Values::kLanes;
+               sink.Take(n + q, j + lane, tile.v[m], weights + lane, sums[q]);
             }
          }
          for (std::size_t q = 0; q < Q; ++q)
@@ -139,6 +159,7 @@ HWY_INLINE void Sweep(const Embedding &embedding, const Panel<T> &panel, const T
 template <class T, class Sink>
 void SweepAll(const Embedding &embedding, const Panel<T> &panel, const T *queries, std::span<const int> rows, Sink sink)
 {
+   // Queries go four at a time, and the rest one by one.
    const std::size_t fours = rows.size() / 4 * 4;
    if (embedding.Terms().size() == 1 && !embedding.HasDot()) {
       Sweep<T, 4, true>(embedding, panel, queries, rows, 0, fours, sink);
@@ -194,38 +215,53 @@ HWY_AFTER_NAMESPACE();
 namespace HepMargin::Svm {
 
 template <class T>
+void Panel<T>::Resize(std::size_t size, std::size_t width)
+{
+   fSize = size;
+   // The storage never shrinks, since growing it again would clear all of it. Only the last group's padding needs that.
+   fData.resize(std::max(fData.size(), RoundUp(size, kGroup) * (width + 1)));
+   if (size % kGroup != 0)
+      std::fill_n(&fData[Offset(size - size % kGroup, width)], kGroup * (width + 1), 0);
+}
+
+/// Σ w_j (x_j·y) = (Σ w_j x_j)·y, so a linear kernel needs one point.
+template <class T>
+void Panel<T>::AssignWeightedSum(const T *points, std::size_t width, std::span<const int> chosen,
+                                 std::span<const double> weights)
+{
+   Resize(1, width);
+   std::vector<double> sum(width);
+   for (std::size_t j = 0; j < chosen.size(); ++j)
+      for (std::size_t k = 0; k < width; ++k)
+         sum[k] += weights[j] * points[chosen[j] * width + k];
+   for (std::size_t k = 0; k < width; ++k)
+      fData[k * kGroup] = static_cast<T>(sum[k]);
+   fData[width * kGroup] = 1;
+}
+
+template <class T>
 void Panel<T>::Assign(const Embedding &embedding, const T *points, std::span<const int> chosen,
                       std::span<const double> weights)
 {
    const std::size_t width = embedding.Width();
-   // Σ w_j (x_j·y) = (Σ w_j x_j)·y, so a linear kernel needs one point.
-   const bool collapse = embedding.IsLinear() && !weights.empty();
-   fSize = collapse ? 1 : chosen.size();
-   // Only the last group has padding. The storage never shrinks, since growing it again would clear it.
-   fData.resize(std::max(fData.size(), RoundUp(fSize, kGroup) * (width + 1)));
-   if (fSize % kGroup)
-      std::fill_n(&fData[fSize / kGroup * kGroup * (width + 1)], kGroup * (width + 1), 0);
-   if (collapse) {
-      std::vector<double> sum(width);
-      for (std::size_t j = 0; j < chosen.size(); ++j)
-         for (std::size_t k = 0; k < width; ++k)
-            sum[k] += weights[j] * points[chosen[j] * width + k];
-      for (std::size_t k = 0; k < width; ++k)
-         fData[k * kGroup] = static_cast<T>(sum[k]);
-      fData[width * kGroup] = 1;
+   if (embedding.IsLinear() && !weights.empty()) {
+      AssignWeightedSum(points, width, chosen, weights);
       return;
    }
-   // Many weights of one sign are equal, and their rounding errors would add up. So each error is passed to the next.
-   double carried[2] = {};
+   Resize(chosen.size(), width);
+   // Many weights of one sign are equal, and their rounding errors would add up. So each error is passed on to the next
+   // weight of that sign.
+   double carriedBySign[2] = {};
    for (std::size_t j = 0; j < fSize; ++j) {
-      T *slot = &fData[j / kGroup * kGroup * (width + 1) + j % kGroup];
+      T *slot = &fData[Offset(j, width)];
       for (std::size_t k = 0; k < width; ++k)
          slot[k * kGroup] = points[chosen[j] * width + k];
       if (weights.empty())
          continue;
-      double &carry = carried[weights[j] > 0];
-      slot[width * kGroup] = static_cast<T>(weights[j] + carry);
-      carry += weights[j] - slot[width * kGroup];
+      double &carried = carriedBySign[weights[j] > 0 ? 1 : 0];
+      const auto rounded = static_cast<T>(weights[j] + carried);
+      slot[width * kGroup] = rounded;
+      carried += weights[j] - rounded;
    }
 }
 

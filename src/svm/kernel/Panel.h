@@ -30,7 +30,17 @@ public:
    void FillMatrix(const Embedding &embedding, const T *queries, std::span<const int> rows, T *matrix,
                    std::size_t stride) const;
 
+   /// Where point j starts in Data(), for points of this width. Its columns lie kGroup apart.
+   static constexpr std::size_t Offset(std::size_t j, std::size_t width)
+   {
+      return j / kGroup * kGroup * (width + 1) + j % kGroup;
+   }
+
 private:
+   void Resize(std::size_t size, std::size_t width);
+   void AssignWeightedSum(const T *points, std::size_t width, std::span<const int> chosen,
+                          std::span<const double> weights);
+
    std::size_t fSize = 0;
    AlignedVector<T> fData;
 };

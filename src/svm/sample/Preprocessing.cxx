@@ -17,10 +17,16 @@ constexpr double kFlagDistance = 2;
 /// limit the tails set the standard deviation, and dividing by it would squeeze the bulk of the events together.
 constexpr double kLongTails = 0.72;
 
+/// A spectrum is one-sided if one quartile lies this many times as far from the median as the other.
+constexpr double kOneSided = 2.5;
+
+/// The standard deviation of a Gaussian over its median absolute deviation, roughly.
+constexpr double kDeviationsPerMedian = 1.5;
+
 /// Starting threads pays from about this many values.
 constexpr std::size_t kValuesForThreads = 40'000;
 
-struct Measured {
+struct WeightedValue {
    double value;
    double weight;
 };
@@ -31,10 +37,10 @@ struct Moments {
    double absoluteDeviation = 0;
 };
 
-Moments MomentsOf(const std::vector<Measured> &column)
+Moments MomentsOf(const std::vector<WeightedValue> &column)
 {
    // Sums run relative to the range, so that no offset or unit can overflow them or cancel in them.
-   const auto [low, high] = std::ranges::minmax(column, {}, &Measured::value);
+   const auto [low, high] = std::ranges::minmax(column, {}, &WeightedValue::value);
    const double range = high.value - low.value;
    if (range == 0)
       return {low.value};
@@ -52,45 +58,55 @@ Moments MomentsOf(const std::vector<Measured> &column)
    return {low.value + range * mean, range * std::sqrt(squares / total), range * absolutes / total};
 }
 
-std::vector<Measured> Sorted(const std::vector<Measured> &column)
+std::vector<WeightedValue> Sorted(const std::vector<WeightedValue> &column)
 {
    std::vector<double> values(column.size());
-   std::ranges::transform(column, values.begin(), &Measured::value);
+   std::ranges::transform(column, values.begin(), &WeightedValue::value);
    return Select(column, SortedOrder(values));
 }
 
-double Quantile(const std::vector<Measured> &sorted, double share)
+double Quantile(const std::vector<WeightedValue> &sorted, double share)
 {
-   double left = 0;
-   for (const Measured &entry : sorted)
-      left += share * entry.weight;
-   for (const auto [value, weight] : sorted)
-      if ((left -= weight) <= 0)
+   double weightToPass = 0;
+   for (const WeightedValue &entry : sorted)
+      weightToPass += share * entry.weight;
+   for (const auto [value, weight] : sorted) {
+      weightToPass -= weight;
+      if (weightToPass <= 0)
          return value;
+   }
    return sorted.back().value;
 }
 
-/// Places asinh's linear zone: on the bulk, or at the edge of a one-sided spectrum, which then becomes a logarithm.
-void PlaceCompression(std::vector<Measured> column, Scaling &scaling)
+/// The median distance from the median, among the values that differ from it.
+double MedianDeviation(std::vector<WeightedValue> column, double median)
 {
-   column = Sorted(column);
-   const double median = Quantile(column, 0.5);
-   const double below = median - Quantile(column, 0.25), above = Quantile(column, 0.75) - median;
-   if (std::max(above, below) > 2.5 * std::min(above, below)) {
-      scaling.pivot = Quantile(column, above > below ? 0.01 : 0.99);
-      scaling.width = std::abs(Quantile(column, above > below ? 0.1 : 0.9) - scaling.pivot);
+   std::erase_if(column, [&](const WeightedValue &entry) { return entry.value == median; });
+   for (WeightedValue &entry : column)
+      entry.value = std::abs(entry.value - median);
+   return Quantile(Sorted(column), 0.5);
+}
+
+/// Places asinh's linear zone: on the bulk, or at the edge of a one-sided spectrum, which then becomes a logarithm.
+void PlaceCompression(const std::vector<WeightedValue> &column, Scaling &scaling)
+{
+   std::vector<WeightedValue> sorted = Sorted(column);
+   const double median = Quantile(sorted, 0.5);
+   const double below = median - Quantile(sorted, 0.25);
+   const double above = Quantile(sorted, 0.75) - median;
+   if (std::max(above, below) > kOneSided * std::min(above, below)) {
+      // The zone runs from the last percentile to the last decile on the side without the tail.
+      const bool tailIsAbove = above > below;
+      scaling.pivot = Quantile(sorted, tailIsAbove ? 0.01 : 0.99);
+      scaling.width = std::abs(Quantile(sorted, tailIsAbove ? 0.1 : 0.9) - scaling.pivot);
       if (scaling.width > 0)
          return;
    }
-   std::erase_if(column, [&](const Measured &entry) { return entry.value == median; });
-   for (Measured &entry : column)
-      entry.value = std::abs(entry.value - median);
-   column = Sorted(column);
    scaling.pivot = median;
-   scaling.width = 1.5 * Quantile(column, 0.5);
+   scaling.width = kDeviationsPerMedian * MedianDeviation(std::move(sorted), median);
 }
 
-Scaling LearnScaling(std::vector<Measured> &column, bool someMissing, bool scale)
+Scaling LearnScaling(std::vector<WeightedValue> &column, bool someMissing, bool scale)
 {
    Scaling scaling;
    if (column.empty()) {
@@ -100,12 +116,13 @@ Scaling LearnScaling(std::vector<Measured> &column, bool someMissing, bool scale
    Moments moments = MomentsOf(column);
    if (!scale) {
       scaling.fill = moments.mean;
-      scaling.flag = someMissing ? kFlagDistance * (moments.deviation > 0 ? moments.deviation : 1) : 0;
+      const double unit = moments.deviation > 0 ? moments.deviation : 1;
+      scaling.flag = someMissing ? kFlagDistance * unit : 0;
       return scaling;
    }
    if (moments.absoluteDeviation < kLongTails * moments.deviation) {
       PlaceCompression(column, scaling);
-      for (Measured &entry : column)
+      for (WeightedValue &entry : column)
          entry.value = scaling.Compress(entry.value);
       moments = MomentsOf(column);
    }
@@ -124,7 +141,7 @@ Team TeamFor(TableView events, unsigned threads)
 
 Scaling Standardisation(TableView table, std::size_t column, std::span<const double> weights)
 {
-   std::vector<Measured> values;
+   std::vector<WeightedValue> values;
    for (std::size_t i = 0; i < table.rows; ++i)
       values.push_back({table[i][column], weights[i]});
    const Moments moments = MomentsOf(values);
@@ -143,35 +160,38 @@ Preprocessing::Preprocessing(std::vector<Scaling> scalings, std::optional<double
 Preprocessing Preprocessing::Learn(TableView events, std::span<const double> weights, bool scale,
                                    std::optional<double> missing, unsigned threads)
 {
-   const Preprocessing blank({}, missing);
    std::vector<Scaling> scalings(events.columns);
    TeamFor(events, threads).ForEach(events.columns, [&](std::size_t k) {
-      std::vector<Measured> column;
+      std::vector<WeightedValue> column;
       column.reserve(events.rows);
       for (std::size_t i = 0; i < events.rows; ++i)
-         if (!blank.IsMissing(events[i][k]))
+         if (!Svm::IsMissing(events[i][k], missing))
             column.push_back({events[i][k], weights[i]});
-      scalings[k] = LearnScaling(column, column.size() < events.rows, scale);
+      const bool someMissing = column.size() < events.rows;
+      scalings[k] = LearnScaling(column, someMissing, scale);
    });
    return {scalings, missing};
 }
 
 void Preprocessing::Apply(std::span<const double> event, std::span<double> features) const
 {
-   std::size_t flag = fScalings.size();
+   std::size_t nextFlag = fScalings.size();
    for (std::size_t k = 0; k < fScalings.size(); ++k) {
       const Scaling &scaling = fScalings[k];
       const bool missing = IsMissing(event[k]);
       features[k] = missing ? scaling.fill : (scaling.Compress(event[k]) - scaling.centre) * scaling.factor;
-      if (scaling.flag > 0)
-         features[flag++] = missing ? scaling.flag : 0;
+      if (scaling.flag > 0) {
+         features[nextFlag] = missing ? scaling.flag : 0;
+         ++nextFlag;
+      }
    }
 }
 
 Table Preprocessing::Apply(TableView events, unsigned threads) const
 {
+   constexpr std::size_t kEventsPerTask = 1024;
    Table features(events.rows, fSources.size());
-   TeamFor(events, threads).ForRanges(events.rows, 1024, [&](std::size_t begin, std::size_t end) {
+   TeamFor(events, threads).ForRanges(events.rows, kEventsPerTask, [&](std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i)
          Apply(events[i], features[i]);
    });

@@ -22,23 +22,54 @@ double InverseErf(double y)
 
 } // namespace
 
-double ColumnMap::Share(double x) const
+double ColumnMap::LinearForm(std::span<const double> columns) const
+{
+   double sum = constant;
+   for (std::size_t n = 0; n < inputs.size(); ++n) {
+      const double input = columns[inputs[n]];
+      if (normalises)
+         sum += static_cast<float>(factors[n] * static_cast<float>(input - origin));
+      else
+         sum += factors[n] * input;
+   }
+   return sum;
+}
+
+/// Interpolates between the bins' centres, and extrapolates beyond them.
+double ColumnMap::Cumulative(double x) const
 {
    const double position = (x - low) / (high - low) * cumulative.size() - 0.5;
-   const auto bin = static_cast<std::size_t>(std::min(std::max(0.0, position), cumulative.size() - 2.0)); // NaN: 0
+   const double inRange = std::min(std::max(0.0, position), cumulative.size() - 2.0); // unlike std::clamp, 0 for NaN
+   const auto bin = static_cast<std::size_t>(inRange);
    return cumulative[bin] + (position - bin) * (cumulative[bin + 1] - cumulative[bin]);
+}
+
+/// The inverse of Cumulative, by bisection.
+double ColumnMap::Quantile(double share) const
+{
+   double below = low, above = high;
+   for (int halving = 0; halving < 40; ++halving) {
+      const double middle = (below + above) / 2;
+      if (Cumulative(middle) < share)
+         below = middle;
+      else
+         above = middle;
+   }
+   return below;
 }
 
 double ColumnMap::Apply(std::span<const double> columns) const
 {
-   double x = constant;
-   for (std::size_t n = 0; n < inputs.size(); ++n)
-      x += normalises ? static_cast<float>(factors[n] * static_cast<float>(columns[inputs[n]] - origin))
-                      : factors[n] * columns[inputs[n]];
    // The limits are those of TMVA's VariableGaussTransform.
-   if (!cumulative.empty())
-      x = gaussian ? std::numbers::sqrt2 * InverseErf(std::clamp(2 * Share(x) - 1, -0.99999999, 0.99999999))
-                   : std::clamp(Share(x), 1e-9, 1 - 1e-9);
+   constexpr double kLargestErf = 0.99999999, kSmallestShare = 1e-9;
+   double x = LinearForm(columns);
+   if (!cumulative.empty()) {
+      const double share = Cumulative(x);
+      if (gaussian)
+         x = std::numbers::sqrt2 * InverseErf(std::clamp(2 * share - 1, -kLargestErf, kLargestErf));
+      else
+         x = std::clamp(share, kSmallestShare, 1 - kSmallestShare);
+   }
    return static_cast<float>(x); // as a TMVA::Event holds it
 }
 
@@ -46,12 +77,11 @@ double ColumnMap::Invert(double value) const
 {
    if (!cumulative.empty()) {
       const double share = gaussian ? std::erfc(-value / std::numbers::sqrt2) / 2 : value;
-      double below = low, above = high;
-      for (int halving = 0; halving < 40; ++halving)
-         (Share((below + above) / 2) < share ? below : above) = (below + above) / 2;
-      value = below;
+      value = Quantile(share);
    }
-   return origin + (factors[0] != 0 ? (value - constant) / factors[0] : 0);
+   if (factors[0] == 0) // the input was constant
+      return origin;
+   return origin + (value - constant) / factors[0];
 }
 
 } // namespace HepMargin::Svm

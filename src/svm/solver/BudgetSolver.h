@@ -1,6 +1,7 @@
 #pragma once
 
 #include "svm/kernel/GramMatrix.h"
+#include "svm/solver/Cholesky.h"
 #include "svm/solver/Dual.h"
 
 namespace HepMargin::Svm {
@@ -32,25 +33,29 @@ public:
    std::vector<double> Coefficients() const;
 
 private:
-   double Pull(int i, double decision) const;
-   double Stiffness(int i) const;
+   double Beta(int i, double decision) const;
+   double Curvature(int i) const;
    bool NarrowCorners();
-   void UpdatePulls();
-   std::vector<double> NewtonDirection(std::vector<double> descent);
+   void UpdateBetas();
+   Table Hessian();
+   Cholesky FactorWithRidge(Table hessian);
+   double LineSearch(std::span<const double> direction, std::span<const double> normGradient,
+                     const std::vector<double> &changes) const;
+   double RootMeanSquare(const std::vector<double> &changes) const;
    double Step();
 
    Executor &fExecutor;
    DualProblem fProblem;
    GramMatrix<double> fGram;
    std::vector<int> fAll, fLandmarks;
-   Table fMatrix; ///< the kernel among the landmarks
+   Table fLandmarkGram; ///< the Gram matrix of the landmarks
    std::vector<double> fAnchor, fCoefficients, fDecisions;
    double fIntercept = 0;
    bool fRegression;
    double fCorner = 0; ///< the width over which the loss's corners are rounded
    double fLeastCorner = 0;
-   std::vector<double> fPulls;  ///< −∂loss/∂f at each event, which is the dual's β
-   std::vector<double> fForces; ///< Σ pull × K at each landmark
+   std::vector<double> fBetas;    ///< −∂loss/∂f at each event, which is the dual's β
+   std::vector<double> fBetaSums; ///< Σ β K at each landmark
    std::int64_t fSteps = 0;
 };
 

@@ -40,13 +40,16 @@ HWY_INLINE void AddScaledTo(double *sum, double factor, const double *term, std:
       sum[k] += factor * term[k];
 }
 
-void Forward(const double *row, double *x, std::size_t size)
+void ForwardSubstitute(const double *rows, double *x, std::size_t size)
 {
-   for (std::size_t i = 0; i < size; row += ++i)
+   const double *row = rows;
+   for (std::size_t i = 0; i < size; ++i) {
       x[i] = (x[i] - DotOf(row, x, i)) * row[i];
+      row += i + 1;
+   }
 }
 
-void Backward(const double *rows, double *x, std::size_t size)
+void BackSubstitute(const double *rows, double *x, std::size_t size)
 {
    for (std::size_t i = size; i-- > 0;) {
       const double *row = rows + i * (i + 1) / 2;
@@ -64,8 +67,8 @@ namespace HepMargin::Svm {
 
 HWY_EXPORT(DotOf);
 HWY_EXPORT(AddScaledTo);
-HWY_EXPORT(Forward);
-HWY_EXPORT(Backward);
+HWY_EXPORT(ForwardSubstitute);
+HWY_EXPORT(BackSubstitute);
 
 double Dot(std::span<const double> a, std::span<const double> b)
 {
@@ -95,12 +98,12 @@ bool Cholesky::Append(std::span<const double> row, double least)
 
 void Cholesky::SolveLower(std::span<double> x) const
 {
-   HWY_DYNAMIC_DISPATCH(Forward)(fRows.data(), x.data(), fSize);
+   HWY_DYNAMIC_DISPATCH(ForwardSubstitute)(fRows.data(), x.data(), fSize);
 }
 
 void Cholesky::SolveUpper(std::span<double> x) const
 {
-   HWY_DYNAMIC_DISPATCH(Backward)(fRows.data(), x.data(), fSize);
+   HWY_DYNAMIC_DISPATCH(BackSubstitute)(fRows.data(), x.data(), fSize);
 }
 
 } // namespace HepMargin::Svm

@@ -2,10 +2,10 @@
 
 #include "core/Simd.h"
 #include "hepmargin/core/Table.h"
+#include "svm/solver/PositionsWhere.h"
 
 #include <bit>
 #include <memory>
-#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "svm/solver/Dual.cxx"
@@ -37,19 +37,21 @@ HWY_INLINE void ForSlopes(const Dual &dual, Visit visit)
    const auto epsilon = hn::Set(d, dual.Problem().epsilon), zero = hn::Zero(d);
    const double *betas = dual.Beta().data(), *gradients = dual.gradient.data();
    const double *lows = dual.Problem().low.data(), *highs = dual.Problem().high.data();
-   const auto step = [&](std::size_t i, auto load) HWY_ATTR {
+   const auto visitAt = [&](std::size_t i, auto load) HWY_ATTR {
       const auto beta = load(betas + i), gradient = load(gradients + i);
       const auto lower = hn::Sub(gradient, epsilon), upper = hn::Add(gradient, epsilon);
       const auto rise = hn::IfThenElse(hn::Lt(beta, zero), lower, upper);
       const auto fall = hn::IfThenElse(hn::Gt(beta, zero), upper, lower);
-      visit(i, Slopes{hn::IfThenElse(hn::Lt(beta, load(highs + i)), rise, hn::Inf(d)),
-                      hn::IfThenElse(hn::Gt(beta, load(lows + i)), fall, hn::Neg(hn::Inf(d)))});
+      const auto canRise = hn::Lt(beta, load(highs + i));
+      const auto canFall = hn::Gt(beta, load(lows + i));
+      visit(i, Slopes{hn::IfThenElse(canRise, rise, hn::Inf(d)), hn::IfThenElse(canFall, fall, hn::Neg(hn::Inf(d)))});
    };
-   const std::size_t size = dual.Size(), whole = size - size % hn::Lanes(d);
+   const std::size_t size = dual.Size();
+   const std::size_t whole = size - size % hn::Lanes(d);
    for (std::size_t i = 0; i < whole; i += hn::Lanes(d))
-      step(i, [&](const double *from) HWY_ATTR { return hn::LoadU(d, from); });
+      visitAt(i, [&](const double *from) HWY_ATTR { return hn::LoadU(d, from); });
    if (whole < size)
-      step(whole, [&](const double *from) HWY_ATTR { return hn::LoadN(d, from, size - whole); });
+      visitAt(whole, [&](const double *from) HWY_ATTR { return hn::LoadN(d, from, size - whole); });
 }
 
 Bracket Scan(const Dual &dual)
@@ -64,10 +66,11 @@ Bracket Scan(const Dual &dual)
    return {hn::ReduceMin(D(), rise), hn::ReduceMax(D(), fall), free};
 }
 
-/// Whole numbers that sort by a value, and among near equals by a position, which they carry in their lowest bits.
-class Keys {
+/// Candidates for a working set. Each is an integer key that sorts as its slope does, with its position in the lowest
+/// bits, so that one selection of integers finds the best.
+class Candidates {
 public:
-   explicit Keys(std::size_t positions)
+   explicit Candidates(std::size_t positions)
       : fMask(std::bit_ceil(positions) - 1),
         fKeys(std::make_unique_for_overwrite<std::uint64_t[]>(positions + hn::Lanes(Bits())))
    {
@@ -77,6 +80,7 @@ public:
 
    HWY_INLINE void Append(hn::Vec<D> values, std::size_t first, hn::Mask<D> wanted)
    {
+      // Flip all bits of a negative number, and the sign bit of any other.
       const auto negative = hn::BitCast(Bits(), hn::BroadcastSignBit(hn::BitCast(hn::RebindToSigned<D>(), values)));
       const auto ordered = hn::Xor(hn::BitCast(Bits(), values), hn::Or(negative, hn::Set(Bits(), 1ull << 63)));
       const auto keys = hn::OrAnd(hn::Iota(Bits(), first), ordered, hn::Set(Bits(), ~fMask));
@@ -90,8 +94,12 @@ public:
       if (count < fSize)
          hwy::VQSelect(fKeys.get(), fSize, count, hwy::SortAscending());
       std::size_t added = 0;
-      for (const std::uint64_t key : std::span(fKeys.get(), std::min(count, fSize)))
-         added += !std::exchange(taken[key & fMask], true);
+      for (const std::uint64_t key : std::span(fKeys.get(), std::min(count, fSize))) {
+         const std::size_t position = key & fMask;
+         if (!taken[position])
+            ++added;
+         taken[position] = true;
+      }
       return added;
    }
 
@@ -105,7 +113,7 @@ private:
 /// fall.
 void FillUp(const Dual &dual, std::size_t left, bool allFree, std::uint8_t *taken)
 {
-   Keys rising(dual.Size()), falling(dual.Size()), free(dual.Size());
+   Candidates rising(dual.Size()), falling(dual.Size()), free(dual.Size());
    ForSlopes(dual, [&](std::size_t first, const Slopes &slopes) HWY_ATTR {
       const auto certain = hn::And(slopes.AreFree(), hn::FirstN(D(), allFree ? hn::Lanes(D()) : 0));
       free.Append(hn::Zero(D()), first, certain);
@@ -113,7 +121,9 @@ void FillUp(const Dual &dual, std::size_t left, bool allFree, std::uint8_t *take
       falling.Append(hn::Neg(slopes.fall), first, hn::AndNot(certain, hn::IsFinite(slopes.fall)));
    });
    left -= free.TakeLowest(left, taken);
-   left -= rising.TakeLowest(std::max(left / 2, left - std::min(left, falling.Size())), taken);
+   // Each side gets half of the rest, and the rising side also what the falling one cannot fill.
+   const std::size_t beyondFalling = left - std::min(left, falling.Size());
+   left -= rising.TakeLowest(std::max(left / 2, beyondFalling), taken);
    falling.TakeLowest(left, taken);
 }
 
@@ -177,8 +187,10 @@ Marks Dual::SelectAfter(std::size_t size, const Marks &last) const
    Marks taken(Size());
    std::size_t kept = 0;
    for (const int i : Marked(last))
-      if (kept < size / 2)
-         kept += taken[i] = IsFree(i);
+      if (kept < size / 2 && IsFree(i)) {
+         taken[i] = true;
+         ++kept;
+      }
    HWY_DYNAMIC_DISPATCH(FillUp)(*this, size - kept, false, taken.data());
    return taken;
 }
@@ -197,12 +209,7 @@ double Dual::Intercept() const
 
 std::vector<int> Marked(const Marks &marks, bool value)
 {
-   std::vector<int> positions(marks.size());
-   std::size_t count = 0;
-   for (std::size_t i = 0; i < marks.size(); count += marks[i++] == value)
-      positions[count] = i;
-   positions.resize(count);
-   return positions;
+   return PositionsWhere(marks.size(), [&](std::size_t i) { return marks[i] == value; });
 }
 
 } // namespace HepMargin::Svm

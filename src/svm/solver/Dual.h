@@ -17,6 +17,16 @@ namespace HepMargin::Svm {
 struct DualProblem {
    std::vector<double> target, low, high;
    double epsilon = 0;
+
+   void AddEvent(double itsTarget, double itsLow, double itsHigh)
+   {
+      target.push_back(itsTarget);
+      low.push_back(itsLow);
+      high.push_back(itsHigh);
+   }
+
+   /// The room between an event's bounds. In classification that is its cost.
+   double Range(std::size_t i) const { return high[i] - low[i]; }
 };
 
 /// The extreme slopes in a set of events. The set is optimal when no slope to rise lies below a slope to fall.
@@ -58,28 +68,38 @@ public:
 
    /// Sets a coefficient to the nearest value within its bounds.
    void Move(int i, double beta) { fBeta[i] = std::min(std::max(beta, fProblem.low[i]), fProblem.high[i]); }
+   /// Subtracts as much of `excess` from a coefficient as its bounds allow, and returns the rest.
+   double Lower(int i, double excess)
+   {
+      const double wanted = fBeta[i] - excess;
+      Move(i, wanted);
+      return fBeta[i] - wanted;
+   }
+
    /// Leaves the coefficients as they are: Move each afterwards.
    void SetBounds(std::vector<double> low, std::vector<double> high);
 
    /// The objective's slope just above β; +∞ where β cannot rise.
    double Rise(int i) const
    {
-      return fBeta[i] < fProblem.high[i] ? gradient[i] + (fBeta[i] < 0 ? -1 : 1) * fProblem.epsilon : kInfinity;
+      const double fromEpsilon = fBeta[i] < 0 ? -fProblem.epsilon : fProblem.epsilon;
+      return fBeta[i] < fProblem.high[i] ? gradient[i] + fromEpsilon : kInfinity;
    }
    /// The objective's slope just below β; −∞ where β cannot fall.
    double Fall(int i) const
    {
-      return fBeta[i] > fProblem.low[i] ? gradient[i] + (fBeta[i] > 0 ? 1 : -1) * fProblem.epsilon : -kInfinity;
+      const double fromEpsilon = fBeta[i] > 0 ? fProblem.epsilon : -fProblem.epsilon;
+      return fBeta[i] > fProblem.low[i] ? gradient[i] + fromEpsilon : -kInfinity;
    }
    bool IsFree(int i) const { return Rise(i) == Fall(i); }
 
    Bracket Scan() const;
 
-   /// About `size` positions: the free ones, which must be fewer, and then those that
-   /// violate optimality most on either side.
+   /// A working set of about `size` positions: the free ones, which must be fewer, and then those that violate
+   /// optimality most on either side.
    Marks SelectWithFree(std::size_t size) const;
 
-   /// The same where the free events are too many. Up to half are free ones of the `last` selection, against zigzags.
+   /// The same where the free ones are too many. Up to half are free ones of the `last` working set, against zigzags.
    Marks SelectAfter(std::size_t size, const Marks &last) const;
 
    /// As in libsvm: from the mean slope of the free events or, without any, from the middle of the bracket.

@@ -2,8 +2,10 @@
 
 #include "hepmargin/core/Error.h"
 #include "svm/solver/Momentum.h"
+#include "svm/solver/PositionsWhere.h"
 
 #include <cmath>
+#include <queue>
 #include <utility>
 
 namespace HepMargin::Svm {
@@ -12,8 +14,14 @@ namespace {
 
 // All of these were set by timing the benchmark's tuning cases.
 
-/// Each level takes this share of the events of the one above.
-constexpr double kLevelShare = 0.5;
+/// Each level takes this share of the events of the one above. A level with more than the second share gains nothing.
+constexpr double kLevelShare = 0.5, kLargestLevelShare = 0.7;
+
+/// A working set holds all the free coefficients if they fill less than this share of it.
+constexpr double kLargestFreeShare = 0.8;
+
+/// A working set is solved a little beyond the gap that is wanted in the end, to this share of it.
+constexpr double kFinalGap = 0.8;
 
 /// The level below returns, or SMO does, once it has cut the gap to this share.
 constexpr double kLevelGap = 0.3, kSmoGap = 0.15;
@@ -23,6 +31,36 @@ constexpr double kLevelGap = 0.3, kSmoGap = 0.15;
 constexpr std::size_t kLeastSubproblem = 256, kCachedSubproblem = 2048;
 constexpr std::int64_t kHardSteps = 15, kMostSteps = 400;
 
+/// Gives the subproblem the coefficients of a working set, with their bounds and gradients.
+///
+/// |β| is smooth on either side of 0, so each coefficient keeps to one side for the moment: its own or, at 0, the one
+/// that its gradient and its bounds point to. The side is as good as random, so it is used as an index and not in a
+/// branch.
+template <class T>
+void FillSubproblem(const Dual &part, Subproblem<T> &subproblem)
+{
+   const DualProblem &problem = part.Problem();
+   subproblem.beta = part.Beta();
+   subproblem.low.resize(part.Size());
+   subproblem.high.resize(part.Size());
+   subproblem.gradient.resize(part.Size());
+   const double middle = part.Scan().Middle();
+   const double fromEpsilon[] = {-problem.epsilon, problem.epsilon};
+   for (std::size_t n = 0; n < part.Size(); ++n) {
+      const double beta = part.Beta()[n];
+      const double gradient = part.gradient[n] - middle;
+      const bool cannotBeNegative = problem.low[n] == 0;
+      const bool canBePositive = problem.high[n] > 0;
+      const bool leavesZeroUpwards = cannotBeNegative | (canBePositive & (gradient < 0));
+      const int side = (beta > 0) | ((beta == 0) & leavesZeroUpwards); // 0 is negative, and 1 positive
+
+      const double ends[] = {problem.low[n], 0, problem.high[n]};
+      subproblem.low[n] = ends[side];
+      subproblem.high[n] = ends[side + 1];
+      subproblem.gradient[n] = gradient + fromEpsilon[side];
+   }
+}
+
 } // namespace
 
 ExactSolver::ExactSolver(const Embedding &embedding, TableView features, DualProblem problem, std::int64_t maxSteps,
@@ -31,10 +69,11 @@ ExactSolver::ExactSolver(const Embedding &embedding, TableView features, DualPro
 {
    for (const int i : fDual.Events())
       fNorms.push_back(embedding.Norm(features[i]));
-   const double noise = Noise();
-   if (!(noise < 1e100))
+   const double error = RoundingError();
+   if (!(error < 1e100))
       throw InputError("The kernel's values times C overflow. Use Scale=True, a lower Order or a lower C.");
-   fSingle = noise < 0.3 && std::ranges::max(fNorms) < 1e8;
+   // Single precision must resolve the margin, which is 1, and hold the square of a kernel value.
+   fSingle = error < 0.3 && std::ranges::max(fNorms) < 1e8;
 }
 
 template <class T>
@@ -47,7 +86,7 @@ ExactSolver::Workspace<T> &ExactSolver::Space()
 }
 
 /// The typical error of a gradient summed in single precision, were all coefficients at their bounds.
-double ExactSolver::Noise() const
+double ExactSolver::RoundingError() const
 {
    double terms = 0, norms = 0;
    for (const int i : fDual.Events()) {
@@ -55,7 +94,8 @@ double ExactSolver::Noise() const
       terms += term * term;
       norms += fNorms[i];
    }
-   return 6e-8 * std::sqrt(terms) * norms / fDual.Size();
+   constexpr double kRoundingOfFloat = 6e-8;
+   return kRoundingOfFloat * std::sqrt(terms) * norms / fDual.Size();
 }
 
 void ExactSolver::Start(std::span<const double> beta)
@@ -76,25 +116,24 @@ void ExactSolver::SetBounds(std::vector<double> low, std::vector<double> high)
 /// Restores Σβ = 0 with the coefficients that are cheapest to move.
 void ExactSolver::Rebalance()
 {
-   double excess = 0, size = 0;
+   double excess = 0, absoluteSum = 0;
    for (const double beta : fDual.Beta()) {
       excess += beta;
-      size += std::abs(beta);
+      absoluteSum += std::abs(beta);
    }
-   if (std::abs(excess) <= 1e-13 * size)
+   if (std::abs(excess) <= 1e-13 * absoluteSum) // only rounding
       return;
-   const bool lower = excess > 0;
-   std::vector<std::pair<double, int>> order;
+
+   using Candidate = std::pair<double, int>; // the objective's slope in the direction needed, and the event
+   std::vector<Candidate> candidates;
    for (const int i : fDual.Events())
-      order.emplace_back(lower ? -fDual.Fall(i) : fDual.Rise(i), i);
-   std::ranges::make_heap(order, std::greater());
+      candidates.emplace_back(excess > 0 ? -fDual.Fall(i) : fDual.Rise(i), i);
+   std::priority_queue cheapestFirst(std::greater<Candidate>(), std::move(candidates));
+
    const std::vector<double> before = fDual.Beta();
-   for (auto end = order.end(); excess != 0 && end != order.begin(); --end) {
-      std::pop_heap(order.begin(), end, std::greater());
-      const int i = end[-1].second;
-      const double wanted = before[i] - excess;
-      fDual.Move(i, wanted);
-      excess = fDual.Beta()[i] - wanted;
+   while (excess != 0 && !cheapestFirst.empty()) {
+      excess = fDual.Lower(cheapestFirst.top().second, excess);
+      cheapestFirst.pop();
    }
    Propagate(fDual, before);
 }
@@ -103,22 +142,15 @@ void ExactSolver::Rebalance()
 void ExactSolver::AddChanges(std::span<const int> moved, std::span<const double> before, std::span<const double> after,
                              std::span<const int> events, double *sums)
 {
-   // The loops over events here and below avoid branches, which would go either way at random.
-   std::vector<int> sources(moved.size());
-   std::vector<double> changes(moved.size());
-   std::size_t count = 0;
-   for (std::size_t n = 0; n < moved.size(); ++n) {
-      const double change = after[n] - before[n];
-      sources[count] = moved[n];
-      changes[count] = change;
-      count += change != 0;
-   }
-   sources.resize(count);
-   changes.resize(count);
+   const std::vector<int> changed = PositionsWhere(moved.size(), [&](std::size_t n) { return after[n] != before[n]; });
+   const std::vector<int> sources = Select(moved, changed);
+   std::vector<double> changes(changed.size());
+   for (std::size_t n = 0; n < changed.size(); ++n)
+      changes[n] = after[changed[n]] - before[changed[n]];
    if (fSingle)
-      Space<float>().points.AddSums(sources, changes, events, sums);
+      Space<float>().gram.AddSums(sources, changes, events, sums);
    else
-      Space<double>().points.AddSums(sources, changes, events, sums);
+      Space<double>().gram.AddSums(sources, changes, events, sums);
 }
 
 /// Brings a level's gradients up to date with its coefficients, which were `before`.
@@ -133,28 +165,16 @@ void ExactSolver::ImproveBySmo(Dual &level, const Marks &marks, double gap)
 {
    const std::vector<int> chosen = Marked(marks);
    const Dual part = level.Part(chosen);
-   const DualProblem &goal = part.Problem();
-   auto &[points, subproblem] = Space<T>();
-   subproblem.stride = points.FillMatrix(part.Events(), part.Events(), subproblem.matrix);
-   subproblem.beta = part.Beta();
-   for (auto *column : {&subproblem.low, &subproblem.high, &subproblem.gradient})
-      column->resize(part.Size());
-   const double middle = part.Scan().Middle();
-   for (std::size_t n = 0; n < part.Size(); ++n) {
-      // |β| is smooth on either side of 0, so each coefficient keeps to one side for the moment.
-      const double beta = part.Beta()[n], gradient = part.gradient[n] - middle;
-      const int upwards = (goal.low[n] == 0) | (int{goal.high[n] > 0} & (gradient < 0));
-      const int above = (beta > 0) | ((beta == 0) & upwards);
-      const double ends[] = {goal.low[n], 0, goal.high[n]};
-      subproblem.low[n] = ends[above];
-      subproblem.high[n] = ends[above + 1];
-      subproblem.gradient[n] = gradient + (2 * above - 1) * goal.epsilon;
-   }
+   auto &[gram, subproblem] = Space<T>();
+   subproblem.stride = gram.FillMatrix(part.Events(), part.Events(), subproblem.matrix);
+   FillSubproblem(part, subproblem);
+
    const std::int64_t size = part.Size();
    const std::int64_t steps = SolveSubproblem(subproblem, gap, std::min(kMostSteps * size, fMaxSteps - fSteps));
    // Filling the matrix counts too, so that the limit on steps bounds the time.
    fSteps += std::max(steps, size / 4 + 1);
-   fHard = fHard || (part.Size() >= kCachedSubproblem && steps > kHardSteps * size);
+   if (part.Size() >= kCachedSubproblem && steps > kHardSteps * size)
+      fHard = true;
    for (std::size_t n = 0; n < part.Size(); ++n) {
       level.Move(chosen[n], subproblem.beta[n]);
       subproblem.beta[n] = level.Beta()[chosen[n]];
@@ -178,34 +198,53 @@ void ExactSolver::ImproveBelow(Dual &level, const Marks &marks, double gap)
       level.gradient[others[n]] = gradients[n];
 }
 
+ExactSolver::WorkingSetPlan ExactSolver::Plan(const Dual &level, const Bracket &bracket) const
+{
+   const std::size_t freeAndSomeMore = RoundUp(bracket.free * 13 / 10, Panel<float>::kGroup);
+   const std::size_t largestForSmo = fHard ? Subproblem<float>::kMaxSize : kCachedSubproblem;
+   const std::size_t forSmo = std::clamp(freeAndSomeMore, kLeastSubproblem, largestForSmo);
+   const std::size_t forLevel = std::max<std::size_t>(kLevelShare * level.Size(), 2 * bracket.free);
+
+   // A level below pays only if its size lies well between that of SMO's subproblem and that of this level.
+   const bool bySmo = forLevel < 2 * forSmo || forLevel > kLargestLevelShare * level.Size();
+   const std::size_t size = bySmo ? forSmo : forLevel;
+   return {size, bySmo, bracket.free < kLargestFreeShare * size};
+}
+
+/// Improves one working set of the level after another, until the level's gap is below `gap`.
 void ExactSolver::Descend(Dual &level, double gap)
 {
    Momentum momentum(level);
-   Marks chosen;
-   for (std::size_t swept = 0; !Exhausted();) {
+   Marks workingSet;
+   std::size_t swept = 0; // coefficients that the current sweep over the free ones has visited
+   while (!Exhausted()) {
       const Bracket bracket = level.Scan();
       if (!(bracket.Gap() >= gap))
          return;
       fExecutor.status = {false, bracket.Gap(), fSteps};
       fExecutor.Tick();
 
-      const std::size_t smallest = std::clamp(RoundUp(bracket.free * 13 / 10, Panel<float>::kGroup), kLeastSubproblem,
-                                              fHard ? Subproblem<float>::kMaxSize : kCachedSubproblem);
-      const std::size_t below = std::max<std::size_t>(kLevelShare * level.Size(), 2 * bracket.free);
-      const bool directly = below < 2 * smallest || below > 0.7 * level.Size();
-      const std::size_t size = directly ? smallest : below;
-      const bool holdsFree = bracket.free < 0.8 * size;
-      if (size >= level.Size())
-         chosen.assign(level.Size(), true);
+      const WorkingSetPlan plan = Plan(level, bracket);
+      if (plan.size >= level.Size())
+         workingSet.assign(level.Size(), true);
+      else if (plan.holdsFree)
+         workingSet = level.SelectWithFree(plan.size);
       else
-         chosen = holdsFree ? level.SelectWithFree(size) : level.SelectAfter(size, chosen);
-      const double aim = std::max(0.8 * gap, (directly ? kSmoGap : kLevelGap) * bracket.Gap());
-      if (directly)
-         fSingle ? ImproveBySmo<float>(level, chosen, aim) : ImproveBySmo<double>(level, chosen, aim);
-      else
-         ImproveBelow(level, chosen, aim);
+         workingSet = level.SelectAfter(plan.size, workingSet);
 
-      if (!holdsFree && (swept += size) > bracket.free) {
+      const double shareOfGap = plan.bySmo ? kSmoGap : kLevelGap;
+      const double aim = std::max(kFinalGap * gap, shareOfGap * bracket.Gap());
+      if (!plan.bySmo)
+         ImproveBelow(level, workingSet, aim);
+      else if (fSingle)
+         ImproveBySmo<float>(level, workingSet, aim);
+      else
+         ImproveBySmo<double>(level, workingSet, aim);
+
+      if (plan.holdsFree)
+         continue;
+      swept += plan.size;
+      if (swept > bracket.free) {
          momentum.EndSweep([&](std::span<const double> assumed) { Propagate(level, assumed); });
          swept = 0;
       }
@@ -214,66 +253,73 @@ void ExactSolver::Descend(Dual &level, double gap)
 
 void ExactSolver::Focus(const Marks &events, double gap)
 {
-   ImproveBelow(fDual, events, fSingle ? std::max(gap, Noise()) : gap);
+   ImproveBelow(fDual, events, fSingle ? std::max(gap, RoundingError()) : gap);
 }
 
 void ExactSolver::Approach(double gap)
 {
    Marks movable(fDual.Size());
-   std::ranges::transform(fDual.Problem().low, fDual.Problem().high, movable.begin(), std::less());
+   for (const int i : fDual.Events())
+      movable[i] = fDual.Problem().Range(i) > 0;
    Focus(movable, gap);
 }
 
-/// Measures the error of the gradients on a few events. Where an error of that size could hide or fake a violation,
-/// recomputes the gradient from scratch in double precision. Returns whether any was recomputed.
-bool ExactSolver::CorrectDrift(double tolerance)
+/// The gradients of some events, computed from scratch in double precision.
+std::vector<double> ExactSolver::ExactGradients(std::span<const int> events)
 {
-   std::vector<int> support;
-   std::vector<double> coefficients;
-   for (const int i : fDual.Events())
-      if (fDual.Beta()[i] != 0) {
-         support.push_back(i);
-         coefficients.push_back(fDual.Beta()[i]);
-      }
-   const auto compute = [&](std::span<const int> events) {
-      std::vector<double> exact;
-      for (const int i : events)
-         exact.push_back(-fDual.Problem().target[i]);
-      Space<double>().points.AddSums(support, coefficients, events, exact.data());
-      return exact;
-   };
+   const std::vector<double> &beta = fDual.Beta();
+   const std::vector<int> support = PositionsWhere(beta.size(), [&](std::size_t i) { return beta[i] != 0; });
+   std::vector<double> gradients;
+   for (const int i : events)
+      gradients.push_back(-fDual.Problem().target[i]);
+   Space<double>().gram.AddSums(support, Select(beta, support), events, gradients.data());
+   return gradients;
+}
 
-   const auto probes = std::span(fDual.Events()).first(std::min<std::size_t>(fDual.Size(), 128));
-   const std::vector<double> probed = compute(probes);
+/// The gradients are running sums, and gather rounding errors. This measures the errors on a few events, and recomputes
+/// each gradient in which an error of that size could hide or fake a violation.
+void ExactSolver::CorrectDrift(double tolerance)
+{
+   constexpr std::size_t kProbes = 128;
+   constexpr double kSafetyFactor = 5; // since the largest error of all exceeds that of the probes
+   const std::vector<int> probes = AllIndices(std::min(fDual.Size(), kProbes));
+   const std::vector<double> probed = ExactGradients(probes);
    for (const int i : probes)
       if (fNorms[i] > 0)
          fDrift = std::max(fDrift, std::abs(probed[i] - fDual.gradient[i]) / fNorms[i]);
 
    const Bracket bracket = fDual.Scan();
    std::vector<int> doubtful;
-   for (const int i : fDual.Events())
-      if (const double doubt = 5 * fDrift * fNorms[i];
-          doubt > tolerance / 20 && (fDual.Rise(i) - doubt < bracket.fall || fDual.Fall(i) + doubt > bracket.rise))
+   for (const int i : fDual.Events()) {
+      const double error = kSafetyFactor * fDrift * fNorms[i];
+      if (error <= tolerance / 20)
+         continue;
+      if (fDual.Rise(i) - error < bracket.fall || fDual.Fall(i) + error > bracket.rise)
          doubtful.push_back(i);
-   const std::vector<double> exact = compute(doubtful);
+   }
+   const std::vector<double> exact = ExactGradients(doubtful);
    for (std::size_t n = 0; n < doubtful.size(); ++n)
       fDual.gradient[doubtful[n]] = exact[n];
-   return !doubtful.empty();
 }
 
 Status ExactSolver::Solve(double tolerance)
 {
+   // What is left to move after a correction is small, and so are its rounding errors. So single precision gets more
+   // tries.
+   constexpr int kMostRetries = 8, kRetriesInSingle = 2;
    // The drift that CorrectDrift lets pass can widen the gap by a tenth of the tolerance.
    const double gap = 0.9 * tolerance;
-   Approach(0.9 * gap);
-   for (int attempt = 0;; ++attempt) {
+   const double aim = 0.9 * gap;
+
+   Approach(aim);
+   for (int retries = 0;; ++retries) {
       CorrectDrift(tolerance);
       const double reached = std::max(fDual.Scan().Gap(), 0.0);
-      if (reached < gap || Exhausted() || attempt == 8)
+      if (reached < gap || Exhausted() || retries == kMostRetries)
          return {reached < gap, reached, fSteps};
-      // What is left to move is small, and so are its rounding errors: single precision gets two more tries.
-      fSingle = fSingle && attempt < 2;
-      Descend(fDual, 0.9 * gap);
+      if (retries == kRetriesInSingle)
+         fSingle = false;
+      Descend(fDual, aim);
    }
 }
 

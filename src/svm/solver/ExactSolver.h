@@ -42,14 +42,21 @@ public:
    std::vector<double> Decisions() const;
 
 private:
+   struct WorkingSetPlan {
+      std::size_t size;
+      bool bySmo;     ///< whether it goes straight to SMO, and not to a level below
+      bool holdsFree; ///< whether it has room for all the free coefficients
+   };
+
    template <class T>
    struct Workspace {
-      GramMatrix<T> points;
+      GramMatrix<T> gram;
       Subproblem<T> subproblem = {};
    };
    template <class T>
    Workspace<T> &Space();
 
+   WorkingSetPlan Plan(const Dual &level, const Bracket &bracket) const;
    void Descend(Dual &level, double gap);
    void ImproveBelow(Dual &level, const Marks &marks, double gap);
    template <class T>
@@ -58,19 +65,20 @@ private:
                    std::span<const int> events, double *sums);
    void Propagate(Dual &level, std::span<const double> before);
    void Rebalance();
-   double Noise() const;
-   bool CorrectDrift(double tolerance);
+   double RoundingError() const;
+   std::vector<double> ExactGradients(std::span<const int> events);
+   void CorrectDrift(double tolerance);
    bool Exhausted() const { return fSteps >= fMaxSteps; }
 
    const Embedding &fEmbedding;
    TableView fFeatures;
    Executor &fExecutor;
    Dual fDual;
-   std::vector<double> fNorms;
+   std::vector<double> fNorms; ///< Embedding::Norm of each event
    std::tuple<std::optional<Workspace<float>>, std::optional<Workspace<double>>> fSpaces;
-   bool fSingle = true;
-   bool fHard = false;
-   double fDrift = 0; ///< the largest error of a gradient that was seen, over its event's norm
+   bool fSingle = true; ///< whether kernel values are in single precision
+   bool fHard = false;  ///< whether SMO has needed more than kHardSteps for each coefficient
+   double fDrift = 0;   ///< the largest error of a gradient that was seen, over its event's norm
    std::int64_t fSteps = 0;
    std::int64_t fMaxSteps;
 };

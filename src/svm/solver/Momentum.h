@@ -27,10 +27,13 @@ private:
 
    Snapshot Take() const { return {fDual.Beta(), fDual.gradient}; }
    double Gain(const Snapshot &from, const Snapshot &to, double intercept) const;
+   double BestLength(const Snapshot &here, double intercept) const;
+   bool MoveAlong(const Snapshot &here, double length, const Propagate &propagate);
+   void Restore(const Snapshot &snapshot);
    void Extrapolate(const Propagate &propagate);
 
    Dual &fDual;
-   Snapshot fOlder, fOld;
+   Snapshot fOlder, fOld; ///< after the last sweep but one, and after the last
 };
 
 } // namespace HepMargin::Svm

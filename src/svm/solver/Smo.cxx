@@ -42,79 +42,124 @@ private:
    hn::Vec<Bits> fPosition;
 };
 
+/// The state of sequential minimal optimisation. Each step raises one coefficient, i, and lowers another, j, by as
+/// much.
 template <class T>
-std::int64_t Smo(Subproblem<T> &problem, double gap, std::int64_t maxSteps)
-{
-   const hn::ScalableTag<T> d;
-   const std::size_t size = problem.beta.size(), lanes = hn::Lanes(d), padded = RoundUp(size, lanes);
-   const std::size_t stride = problem.stride;
-   std::vector<double> &beta = problem.beta;
+class Smo {
+public:
+   HWY_INLINE explicit Smo(Subproblem<T> &problem)
+      : fProblem(problem), fPadded(RoundUp(problem.beta.size(), hn::Lanes(d))), fStorage(4 * fPadded),
+        fGradient(fStorage.data()), fDiagonal(fGradient + fPadded), fNoRise(fDiagonal + fPadded),
+        fNoFall(fNoRise + fPadded)
+   {
+      // Raising the diagonal by its rounding error keeps the curvature of two nearly equal events positive.
+      constexpr T kRaise = 1 + 2 * std::numeric_limits<T>::epsilon();
+      std::fill_n(fNoRise, fPadded, kBlocked);
+      std::fill_n(fNoFall, fPadded, kBlocked);
+      for (std::size_t t = 0; t < problem.beta.size(); ++t) {
+         fGradient[t] = static_cast<T>(problem.gradient[t]);
+         fDiagonal[t] = Row(t)[t] * kRaise;
+         UpdateBlocks(t);
+      }
+   }
 
-   // A coefficient at a bound is kept from moving past it by a huge penalty, added to its gradient.
-   constexpr T kBlocked = std::numeric_limits<T>::max() / 4;
-   AlignedVector<T> storage(4 * padded);
-   T *HWY_RESTRICT gradient = storage.data(), *HWY_RESTRICT diagonal = gradient + padded;
-   T *HWY_RESTRICT noRise = diagonal + padded, *HWY_RESTRICT noFall = noRise + padded;
-   std::fill_n(noRise, 2 * padded, -kBlocked);
-   const auto mark = [&](std::size_t t) {
-      noRise[t] = beta[t] < problem.high[t] ? 0 : -kBlocked;
-      noFall[t] = beta[t] > problem.low[t] ? 0 : -kBlocked;
+   HWY_INLINE std::int64_t Run(double gap, std::int64_t maxSteps)
+   {
+      std::int64_t steps = 0;
+      std::size_t i = ApplyStepAndChooseRising(0, 0, 0);
+      while (fNoRise[i] == 0 && steps != maxSteps) {
+         const auto [j, violation] = ChooseFalling(i);
+         if (violation < gap || fNoFall[j] != 0 || !(fGradient[j] > fGradient[i]))
+            break;
+         const double length = MovePair(i, j);
+         i = ApplyStepAndChooseRising(i, j, length);
+         ++steps;
+      }
+      std::copy_n(fGradient, fProblem.beta.size(), fProblem.gradient.begin());
+      return steps;
+   }
+
+private:
+   static constexpr hn::ScalableTag<T> d{};
+   static constexpr T kBlocked = -std::numeric_limits<T>::max() / 4;
+   static constexpr T kLeastCurvature = 1e-20f;
+
+   struct Partner {
+      std::size_t position;
+      T largestViolation;
    };
-   // Raising the diagonal by its rounding error keeps the curvature of two nearly equal events positive.
-   constexpr T kRaise = 1 + 2 * std::numeric_limits<T>::epsilon();
-   constexpr T kLeastCurvature = 1e-20f;
-   for (std::size_t t = 0; t < size; ++t) {
-      gradient[t] = static_cast<T>(problem.gradient[t]);
-      diagonal[t] = problem.matrix[t * stride + t] * kRaise;
-      mark(t);
+
+   HWY_INLINE const T *Row(std::size_t t) const { return fProblem.matrix.data() + t * fProblem.stride; }
+
+   HWY_INLINE void UpdateBlocks(std::size_t t)
+   {
+      fNoRise[t] = fProblem.beta[t] < fProblem.high[t] ? 0 : kBlocked;
+      fNoFall[t] = fProblem.beta[t] > fProblem.low[t] ? 0 : kBlocked;
    }
 
-   const T *rowI = problem.matrix.data(), *rowJ = rowI;
-   double step = 0;
-   std::int64_t steps = 0;
-   for (;; ++steps) {
-      // Apply the last step, and find i: the coefficient that gains most by rising.
-      Largest<T> steepest;
+   /// Brings the gradients up to date with a step of the pair (i, j). In the same pass over them, it finds the
+   /// coefficient that gains most by rising.
+   HWY_INLINE std::size_t ApplyStepAndChooseRising(std::size_t i, std::size_t j, double step)
+   {
+      const T *rowI = Row(i), *rowJ = Row(j), *noRise = fNoRise;
+      T *HWY_RESTRICT gradients = fGradient;
       const auto length = hn::Set(d, static_cast<T>(step));
-      for (std::size_t t = 0; t < padded; t += lanes) {
+      Largest<T> steepest;
+      for (std::size_t t = 0, end = fPadded; t < end; t += hn::Lanes(d)) {
          const auto change = hn::Sub(hn::Load(d, rowI + t), hn::Load(d, rowJ + t));
-         const auto g = hn::MulAdd(length, change, hn::Load(d, gradient + t));
-         hn::Store(g, d, gradient + t);
-         steepest.Next(hn::Sub(hn::Load(d, noRise + t), g));
+         const auto gradient = hn::MulAdd(length, change, hn::Load(d, gradients + t));
+         hn::Store(gradient, d, gradients + t);
+         steepest.Next(hn::Sub(hn::Load(d, noRise + t), gradient));
       }
-      const std::size_t i = steepest.Position();
-      if (noRise[i] != 0 || steps == maxSteps)
-         break;
-
-      // Find j: the partner whose fall lowers the objective most.
-      rowI = &problem.matrix[i * stride];
-      Largest<T> best;
-      auto widest = hn::Zero(d);
-      const auto gradientI = hn::Set(d, gradient[i]), diagonalI = hn::Set(d, diagonal[i]);
-      for (std::size_t t = 0; t < padded; t += lanes) {
-         const auto slope = hn::Add(hn::Sub(hn::Load(d, gradient + t), gradientI), hn::Load(d, noFall + t));
-         const auto violation = hn::Max(slope, hn::Zero(d));
-         const auto sum = hn::Add(diagonalI, hn::Load(d, diagonal + t));
-         const auto curvature =
-            hn::Max(hn::NegMulAdd(hn::Set(d, 2), hn::Load(d, rowI + t), sum), hn::Set(d, kLeastCurvature));
-         best.Next(hn::Mul(hn::Mul(violation, violation), hn::ApproximateReciprocal(curvature)));
-         widest = hn::Max(widest, violation);
-      }
-      const std::size_t j = best.Position();
-      if (hn::ReduceMax(d, widest) < gap || noFall[j] != 0 || !(gradient[j] > gradient[i]))
-         break;
-
-      rowJ = &problem.matrix[j * stride];
-      const double roomI = problem.high[i] - beta[i], roomJ = beta[j] - problem.low[j];
-      const T curvature = std::max(diagonal[i] + diagonal[j] - 2 * rowI[j], kLeastCurvature);
-      step = std::min({roomI, roomJ, static_cast<double>(gradient[j] - gradient[i]) / curvature});
-      beta[i] = step == roomI ? problem.high[i] : beta[i] + step;
-      beta[j] = step == roomJ ? problem.low[j] : beta[j] - step;
-      mark(i);
-      mark(j);
+      return steepest.Position();
    }
-   std::copy_n(gradient, size, problem.gradient.begin());
-   return steps;
+
+   /// The coefficient whose fall, as i rises, lowers the objective most: by violation² / curvature.
+   HWY_INLINE Partner ChooseFalling(std::size_t i) const
+   {
+      const T *rowI = Row(i);
+      const auto gradientI = hn::Set(d, fGradient[i]), diagonalI = hn::Set(d, fDiagonal[i]);
+      Largest<T> best;
+      auto largestViolation = hn::Zero(d);
+      for (std::size_t t = 0; t < fPadded; t += hn::Lanes(d)) {
+         const auto slope = hn::Add(hn::Sub(hn::Load(d, fGradient + t), gradientI), hn::Load(d, fNoFall + t));
+         const auto violation = hn::Max(slope, hn::Zero(d));
+         const auto diagonals = hn::Add(diagonalI, hn::Load(d, fDiagonal + t));
+         const auto curvature =
+            hn::Max(hn::NegMulAdd(hn::Set(d, 2), hn::Load(d, rowI + t), diagonals), hn::Set(d, kLeastCurvature));
+         best.Next(hn::Mul(hn::Mul(violation, violation), hn::ApproximateReciprocal(curvature)));
+         largestViolation = hn::Max(largestViolation, violation);
+      }
+      return {best.Position(), hn::ReduceMax(d, largestViolation)};
+   }
+
+   /// Moves the pair to its minimum, or until one of them is exactly at its bound. Returns how far that is.
+   HWY_INLINE double MovePair(std::size_t i, std::size_t j)
+   {
+      std::vector<double> &beta = fProblem.beta;
+      const double roomI = fProblem.high[i] - beta[i];
+      const double roomJ = beta[j] - fProblem.low[j];
+      const T curvature = std::max(fDiagonal[i] + fDiagonal[j] - 2 * Row(i)[j], kLeastCurvature);
+      const double toMinimum = static_cast<double>(fGradient[j] - fGradient[i]) / curvature;
+      const double step = std::min({roomI, roomJ, toMinimum});
+      beta[i] = step == roomI ? fProblem.high[i] : beta[i] + step;
+      beta[j] = step == roomJ ? fProblem.low[j] : beta[j] - step;
+      UpdateBlocks(i);
+      UpdateBlocks(j);
+      return step;
+   }
+
+   Subproblem<T> &fProblem;
+   std::size_t fPadded;       ///< the number of coefficients, rounded up to whole vectors
+   AlignedVector<T> fStorage; ///< of the four arrays below
+   T *fGradient, *fDiagonal;
+   T *fNoRise, *fNoFall; ///< 0, or at a bound kBlocked: added to a slope, it keeps the coefficient from being chosen
+};
+
+template <class T>
+std::int64_t RunSmo(Subproblem<T> &problem, double gap, std::int64_t maxSteps)
+{
+   return Smo<T>(problem).Run(gap, maxSteps);
 }
 
 } // namespace
@@ -127,7 +172,7 @@ namespace HepMargin::Svm {
 template <class T>
 std::int64_t RunSmo(Subproblem<T> &problem, double gap, std::int64_t maxSteps)
 {
-   HWY_EXPORT_T(SmoTable, Smo<T>);
+   HWY_EXPORT_T(SmoTable, RunSmo<T>);
    return HWY_DYNAMIC_DISPATCH_T(SmoTable)(problem, gap, maxSteps);
 }
 

@@ -9,6 +9,14 @@
 
 namespace HepMargin::Svm {
 
+/// Whether a value means "not measured". A tree holds the placeholder in single precision, so that form counts too.
+inline bool IsMissing(double x, std::optional<double> placeholder)
+{
+   if (std::isnan(x))
+      return true;
+   return placeholder && (x == *placeholder || x == static_cast<float>(*placeholder));
+}
+
 /// How one variable becomes a feature: (Compress(x) − centre) × factor.
 struct Scaling {
    double centre = 0;
@@ -39,11 +47,7 @@ public:
    /// The variable that each feature comes from.
    const std::vector<int> &Sources() const { return fSources; }
 
-   /// A tree holds the placeholder in single precision, so that form of it counts too.
-   bool IsMissing(double x) const
-   {
-      return std::isnan(x) || (fMissing && (x == *fMissing || x == static_cast<float>(*fMissing)));
-   }
+   bool IsMissing(double x) const { return Svm::IsMissing(x, fMissing); }
 
    void Apply(std::span<const double> event, std::span<double> features) const;
    Table Apply(TableView events, unsigned threads = 1) const;

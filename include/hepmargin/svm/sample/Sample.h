@@ -1,8 +1,6 @@
 #pragma once
 
 #include "hepmargin/core/Table.h"
-#include "hepmargin/svm/Options.h"
-#include "hepmargin/svm/sample/Preprocessing.h"
 
 #include <span>
 #include <string>
@@ -25,31 +23,13 @@ struct Sample {
    TableView targets;                ///< regression only
 
    bool IsRegression() const { return classes.empty(); }
+   double WeightOf(int event) const { return weights.empty() ? 1 : weights[event]; }
+   /// A regression counts as one class.
+   int LabelOf(int event) const { return IsRegression() ? 0 : labels[event]; }
+   std::size_t Labels() const { return IsRegression() ? 1 : classes.size(); }
 };
 
-/// A sample made ready for the solver. It has one row for each distinct event, in a seeded order that does not depend
-/// on the order of the sample.
-struct PreparedSample {
-   Sample sample;
-   Preprocessing preprocessing;
-   Table features;
-   std::vector<double> costs; ///< for C = 1
-   std::vector<int> labels;
-   Table targets;                       ///< standardised, with Scale
-   std::vector<Scaling> targetScalings; ///< only centre and factor are used
-   std::vector<int> ranks;              ///< a row's place when sorted by class and value: it picks the held-out events
-
-   /// Row r stands for the events members[firstMember[r]] up to members[firstMember[r + 1]], with these shares.
-   std::vector<int> firstMember, members;
-   std::vector<double> shares;
-
-   std::vector<std::string> notes; ///< what was found in the sample, and what was done about it
-
-   int EventOf(int row) const { return members[firstMember[row]]; }
-};
-
-/// Checks the sample, merges equal events, cancels negative weights, sets the costs and learns the preprocessing.
-/// Of the options it reads Scale, Balance, Missing, NegWeights and Seed, so the result serves any kernel and any C.
-PreparedSample Prepare(const Sample &sample, const Options &options);
+/// Throws an InputError that names the first thing in the sample that cannot be trained on.
+void CheckSample(const Sample &sample);
 
 } // namespace HepMargin::Svm

@@ -27,7 +27,9 @@ struct ColumnMap {
    double Invert(double value) const;
 
 private:
-   double Share(double x) const;
+   double LinearForm(std::span<const double> columns) const;
+   double Cumulative(double x) const;
+   double Quantile(double share) const;
 };
 
 /// A step of VarTransform, for use outside TMVA. Its maps all read the columns as they were before the step.
