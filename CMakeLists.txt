@@ -38,6 +38,8 @@ if(plugin_lacks)
    set(HEPMARGIN_PLUGIN OFF)
 endif()
 
+include(cmake/Embed.cmake)
+
 function(sources_in result)
    list(TRANSFORM ARGN APPEND /*.cxx)
    file(GLOB_RECURSE found CONFIGURE_DEPENDS ${ARGN})
@@ -57,6 +59,9 @@ endfunction()
 sources_in(core_sources src/core src/net src/stats src/svm src/tuning)
 add_library(HepMarginCore STATIC ${core_sources})
 target_link_libraries(HepMarginCore PRIVATE Threads::Threads hwy::hwy hwy::hwy_contrib pugixml::pugixml)
+embed_text(HepMarginCore ReaderInterface src/core/IClassifierReader.h)
+embed_text(HepMarginCore SvmClassTemplate src/svm/files/Standalone.template.h)
+embed_text(HepMarginCore NetClassTemplate src/net/Standalone.template.h)
 publish(HepMarginCore core)
 
 include(CMakePackageConfigHelpers)

@@ -1,52 +1,54 @@
 #pragma once
 
-// Writes the C++ source of standalone classes.
+// Writes the C++ source of standalone classes: a template file, filled with a model's numbers.
 
 #include "hepmargin/core/Error.h"
 #include "hepmargin/core/Strings.h"
 
-#include <algorithm>
-
 namespace HepMargin {
 
-/// A string literal in which nothing but letters and digits stands unescaped.
-std::string Quoted(const std::string &text);
-
-/// Collects constants and arrays, and prints their definitions.
+/// Collects constants and arrays, and prints their definitions. Plain arrays compile fast at any size. Each ends with a
+/// spare element, so that none is empty.
 class Definitions {
 public:
-   void Count(const char *name, std::size_t count) { fText += Text("const std::size_t ", name, " = ", count, ";\n"); }
-   void Number(const char *name, double x) { fText += Text("const double ", name, " = ", FormatNumber(x), ";\n"); }
+   void Count(const char *name, std::size_t count);
+   void Number(const char *name, double number);
 
-   /// Starts an array, to which the next calls add elements.
-   void Array(const char *type, const char *name) { fText += Text("const ", type, ' ', name, "[] = {\n"); }
-   void Element(const std::string &text) { fText += "   " + text + ",\n"; }
-   void Record(std::initializer_list<double> fields) { Element('{' + FormatNumbers(fields, ", ") + '}'); }
+   /// Each text becomes a string literal in which nothing but letters and digits stands unescaped.
+   void Texts(const char *name, const std::vector<std::string> &texts);
+
+   /// An array of numbers of this C++ type.
    template <class Range>
-   void Elements(const Range &range)
+   void Numbers(const char *type, const char *name, const Range &numbers)
    {
-      const std::vector<double> numbers(range.begin(), range.end());
-      for (std::size_t n = 0; n < numbers.size(); n += 8)
-         Element(FormatNumbers(std::span(numbers).subspan(n, std::min<std::size_t>(8, numbers.size() - n)), ", "));
-   }
-   void End() { fText += "   {}};\n"; }
-
-   template <class Items, class Add>
-   void ArrayOf(const char *type, const char *name, const Items &items, Add add)
-   {
-      Array(type, name);
-      for (const auto &item : items)
-         add(item);
-      End();
+      AddNumbers(type, name, {numbers.begin(), numbers.end()});
    }
 
-   const std::string &Source() const { return fText; }
+   /// An array of structs, each from Record.
+   void Records(const char *type, const char *name, const std::vector<std::string> &records);
+
+   const std::string &Source() const { return fSource; }
 
 private:
-   std::string fText;
+   void AddNumbers(const char *type, const char *name, const std::vector<double> &numbers);
+   void AddArray(const char *type, const char *name, const std::vector<std::string> &lines);
+
+   std::string fSource;
 };
 
-/// Replaces @CLASS@ by Read<name> as an identifier, @BASE@ by TMVA's interface and @DATA@ by `data`.
-std::string FillClassTemplate(std::string_view pattern, std::string name, const std::string &data);
+/// The initialiser of a struct whose members are these numbers.
+template <class... Members>
+std::string Record(Members... members)
+{
+   const double numbers[] = {static_cast<double>(members)...};
+   return '{' + FormatNumbers(numbers, ", ") + '}';
+}
+
+/// Fills in a template, which is ordinary C++ but for these three marks:
+///
+///    ReadNAME                              becomes Read<name>, as an identifier
+///    #include "core/IClassifierReader.h"   becomes that file's text
+///    // DEFINITIONS                        becomes the model's numbers
+std::string FillClassTemplate(std::string_view classTemplate, const std::string &name, const Definitions &definitions);
 
 } // namespace HepMargin

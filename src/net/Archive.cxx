@@ -1,9 +1,9 @@
 #include "net/Archive.h"
 
 #include "core/Simd.h"
+#include "net/Encodings.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstring>
 
@@ -17,59 +17,6 @@ static_assert(std::endian::native == std::endian::little, "arrays are stored lit
 
 constexpr int kFormat = 1;
 
-constexpr bool IsSpace(unsigned char c)
-{
-   return c == ' ' || (c >= '\t' && c <= '\r');
-}
-
-/// zlib's CRC-32, of the text without its white space.
-class Checksum {
-public:
-   void Add(std::string_view text)
-   {
-      static constexpr auto kTable = [] {
-         std::array<std::uint32_t, 256> table{};
-         for (std::uint32_t byte = 0; byte < 256; ++byte) {
-            table[byte] = byte;
-            for (int bit = 0; bit < 8; ++bit)
-               table[byte] = (table[byte] >> 1) ^ (table[byte] & 1 ? 0xedb88320 : 0);
-         }
-         return table;
-      }();
-      for (const unsigned char c : text)
-         if (!IsSpace(c))
-            fState = (fState >> 8) ^ kTable[(fState ^ c) & 0xff];
-   }
-
-   bool Is(const char *hexadecimal) const { return std::strtoul(hexadecimal, nullptr, 16) == ~fState; }
-
-private:
-   std::uint32_t fState = ~0u;
-};
-
-std::string FromBase64(std::string_view text, const std::string &name)
-{
-   static constexpr auto kDigits = [] {
-      std::array<std::int8_t, 256> digits{};
-      digits.fill(-1);
-      for (std::int8_t digit = 0; digit < 64; ++digit)
-         digits["ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"[digit]] = digit;
-      return digits;
-   }();
-   std::string bytes;
-   std::uint32_t pending = 0, bits = 0;
-   for (const unsigned char c : text) {
-      if (IsSpace(c) || c == '=')
-         continue;
-      if (kDigits[c] < 0)
-         Damaged(name, " is not in base 64");
-      pending = pending << 6 | kDigits[c];
-      if ((bits += 6) >= 8)
-         bytes += static_cast<char>(pending >> (bits -= 8));
-   }
-   return bytes;
-}
-
 template <class T>
 std::vector<double> Unpack(const std::string &bytes)
 {
@@ -82,31 +29,55 @@ std::vector<double> Unpack(const std::string &bytes)
    return values;
 }
 
+/// Highway's portable conversion reads an infinite half as a large number, so the bits are looked at first.
+void CheckFiniteHalves(const std::string &bytes, const std::string &name)
+{
+   constexpr char kExponentBits = 0x7c; // of the second byte
+   for (std::size_t n = 1; n < bytes.size(); n += 2)
+      if ((bytes[n] & kExponentBits) == kExponentBits)
+         Damaged(name, " holds a number that is not finite");
+}
+
 std::vector<double> Decode(Xml::Node node, const std::string &name)
 {
-   const std::string type = Xml::Attribute(node, "type"), bytes = FromBase64(node.text().get(), name);
-   using Unpacker = std::pair<std::string_view, std::vector<double> (*)(const std::string &)>;
-   for (const auto &[known, unpack] : {Unpacker{"float16", Unpack<hwy::float16_t>}, Unpacker{"float32", Unpack<float>},
-                                       Unpacker{"float64", Unpack<double>}, Unpacker{"int32", Unpack<std::int32_t>},
-                                       Unpacker{"int64", Unpack<std::int64_t>}})
-      if (type == known) {
-         // Highway's portable conversion reads an infinite half as a large number.
-         for (std::size_t n = 1; type == "float16" && n < bytes.size(); n += 2)
-            if ((bytes[n] & 0x7c) == 0x7c)
-               Damaged(name, " holds a number that is not finite");
-         return unpack(bytes);
-      }
+   const std::string type = Xml::Attribute(node, "type");
+   const std::optional<std::string> bytes = FromBase64(node.text().get());
+   if (!bytes)
+      Damaged(name, " is not in base 64");
+   if (type == "float16") {
+      CheckFiniteHalves(*bytes, name);
+      return Unpack<hwy::float16_t>(*bytes);
+   }
+   if (type == "float32")
+      return Unpack<float>(*bytes);
+   if (type == "float64")
+      return Unpack<double>(*bytes);
+   if (type == "int32")
+      return Unpack<std::int32_t>(*bytes);
+   if (type == "int64")
+      return Unpack<std::int64_t>(*bytes);
    Damaged(name, " has the type ", type, ", where numbers are needed");
+}
+
+bool LengthFits(double length, std::size_t wanted)
+{
+   const bool whole = length == std::floor(length);
+   if (wanted == Archive::kAtLeastOne)
+      return whole && length >= 1;
+   if (wanted == Archive::kAnyLength)
+      return whole && length >= 0;
+   return length == wanted;
 }
 
 } // namespace
 
 Archive::Archive(Xml::Node root, const char *kind) : fRoot(root)
 {
-   if (std::string_view(root.name()) != "hepmargin" || std::string_view(root.attribute("kind").value()) != kind)
+   if (!Xml::HasName(root, "hepmargin") || std::string_view(root.attribute("kind").value()) != kind)
       throw ModelFileError("This is not a ", kind, " file: it holds '", root.attribute("kind").as_string(root.name()),
                            "'.");
-   if (const auto format = Xml::Whole(root, "format", 1, 1 << 30); format > kFormat)
+   const auto format = Xml::Whole(root, "format", 1, 1 << 30);
+   if (format > kFormat)
       throw ModelFileError("The model has format ", format, ", and this version reads up to ", kFormat,
                            ". Update hepmargin.");
    for (const Xml::Node entry : root.children()) {
@@ -123,7 +94,7 @@ Archive::Archive(Xml::Node root, const char *kind) : fRoot(root)
 
 Xml::Node Archive::Find(const char *tag, const std::string &name) const
 {
-   const Xml::Node node = fRoot.find_child_by_attribute(tag, "name", name.c_str());
+   const Xml::Node node = Xml::NamedChild(fRoot, tag, name);
    if (!node)
       Damaged("the entry ", name, " is missing");
    return node;
@@ -157,10 +128,7 @@ Array Archive::Numbers(const std::string &name, std::initializer_list<std::size_
    const Xml::Node node = Find("array", name);
    const char *claimed = Xml::Attribute(node, "shape");
    const std::vector<double> lengths = ParseNumbers(claimed).value_or(std::vector<double>());
-   const auto fits = [](double length, std::size_t wanted) {
-      return wanted < kAny ? length == wanted : length == std::floor(length) && length >= (wanted == kSome);
-   };
-   if (!std::ranges::equal(lengths, shape, fits))
+   if (!std::ranges::equal(lengths, shape, LengthFits))
       Damaged(name, " has shape (", claimed, "), which does not fit the other entries");
 
    Array array{{}, Decode(node, name)};
@@ -177,7 +145,8 @@ Array Archive::Numbers(const std::string &name, std::initializer_list<std::size_
 
 Array Archive::Halves(const std::string &name, std::initializer_list<std::size_t> shape) const
 {
-   if (const std::string type = Xml::Attribute(Find("array", name), "type"); type != "float16")
+   const std::string type = Xml::Attribute(Find("array", name), "type");
+   if (type != "float16")
       Damaged(name, " has the type ", type, ", not float16");
    return Numbers(name, shape);
 }

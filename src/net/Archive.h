@@ -19,8 +19,9 @@ struct Array {
 /// a shape that it claims.
 class Archive {
 public:
-   /// A length that may be anything above zero, and one that may be zero too.
-   static constexpr std::size_t kSome = std::numeric_limits<std::size_t>::max(), kAny = kSome - 1;
+   /// In a wanted shape, these stand for a length that the file decides.
+   static constexpr std::size_t kAtLeastOne = std::numeric_limits<std::size_t>::max();
+   static constexpr std::size_t kAnyLength = kAtLeastOne - 1;
 
    /// Checks the kind, the format and the checksum of every entry.
    Archive(Xml::Node root, const char *kind);

@@ -5,7 +5,7 @@
 #include "net/Archive.h"
 #include "net/Network.h"
 
-#include <algorithm>
+#include <filesystem>
 
 namespace HepMargin::Net {
 
@@ -13,20 +13,33 @@ namespace {
 
 constexpr std::uintmax_t kMaxBytes = (1u << 31) - 1;
 
+/// The path itself or, for a folder, the classifier's file in it.
+std::string FileAt(const std::string &path)
+{
+   namespace fs = std::filesystem;
+   std::error_code ignored;
+   if (!fs::is_directory(path, ignored))
+      return path;
+   const std::string saved = path + "/model.xml", exported = path + "/BFB.weights.xml";
+   if (!fs::exists(saved, ignored) && fs::exists(exported, ignored))
+      return exported;
+   return saved;
+}
+
 } // namespace
 
 struct ClassifierReader {
    static Classifier Read(Xml::Node node)
    {
       SimdTarget();
-      if (std::string_view(node.name()) == "MethodSetup") {
+      if (Xml::HasName(node, "MethodSetup")) {
          const std::string method = Xml::Attribute(node, "Method");
          if (!method.starts_with("BFB::"))
             throw ModelFileError("The weight file holds the method ", method.substr(0, method.find("::")),
                                  ", not BFB.");
          node = Xml::Child(node, "Weights");
       }
-      const bool inWeights = std::string_view(node.name()) == "Weights";
+      const bool inWeights = Xml::HasName(node, "Weights");
       const Xml::Node top = inWeights ? Xml::Child(node, "hepmargin") : node;
       const auto network = std::make_shared<Network>(Archive(top, "classifier"));
       network->xml = Xml::Print(top);
@@ -53,14 +66,10 @@ struct ClassifierReader {
 
 Classifier::Classifier(const std::string &path)
 {
+   const std::string file = FileAt(path);
    std::error_code error;
-   std::string file = path;
-   if (std::filesystem::is_directory(path, error)) {
-      const bool exported = !std::filesystem::exists(path + "/model.xml", error) &&
-                            std::filesystem::exists(path + "/BFB.weights.xml", error);
-      file += exported ? "/BFB.weights.xml" : "/model.xml";
-   }
-   if (const std::uintmax_t size = std::filesystem::file_size(file, error); !error && size > kMaxBytes)
+   const std::uintmax_t size = std::filesystem::file_size(file, error);
+   if (!error && size > kMaxBytes)
       throw ModelFileError(file, " is larger than the limit of 2 GB.");
    *this = Xml::WithFile(file, ClassifierReader::Read);
 }
@@ -74,12 +83,15 @@ Classifier Classifier::Parse(std::string_view xml)
 std::string Classifier::WeightsXml() const
 {
    pugi::xml_document document;
-   Xml::Node weights = document.append_child("Weights"), inputs = weights.append_child("Inputs");
+   Xml::Node weights = document.append_child("Weights");
+   Xml::Node inputs = weights.append_child("Inputs");
+   std::vector<std::string> couplingOf(fVariables.size()); // empty for a variable that is none
+   for (std::size_t coupling = 0; coupling < fColumns.size(); ++coupling)
+      couplingOf[fColumns[coupling]] = Couplings()[coupling];
    for (std::size_t k = 0; k < fVariables.size(); ++k) {
       const Xml::Node input = inputs.append_child("Input");
-      const std::size_t coupling = std::ranges::find(fColumns, k) - fColumns.begin();
       Xml::Set(input, "Expression", fVariables[k]);
-      Xml::Set(input, "Coupling", coupling < fColumns.size() ? Couplings()[coupling] : "");
+      Xml::Set(input, "Coupling", couplingOf[k]);
    }
    weights.append_buffer(fNetwork->xml.data(), fNetwork->xml.size());
    return Xml::Print(document);

@@ -19,7 +19,12 @@ namespace HepMargin::Net::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr std::size_t kRegisters = hn::MaxLanes(hn::ScalableTag<float>()) == 16 ? 24 : 12; ///< that can hold sums
+constexpr hn::ScalableTag<float> d;
+using V = hn::Vec<hn::ScalableTag<float>>;
+constexpr std::size_t kLanes = hn::MaxLanes(d);
+
+/// The vector registers that can hold sums: AVX-512 has 32 in all, and the others 16.
+constexpr std::size_t kRegisters = kLanes == 16 ? 24 : 12;
 
 /// Calls f(0) ... f(N − 1) with no loop, so that arrays of vectors stay in registers.
 template <std::size_t N, class F>
@@ -48,30 +53,35 @@ template <std::size_t R, std::size_t N, class D, class Weight, class Sink>
 HWY_INLINE void MultiplyTiles(D tag, const Dense<Weight> &dense, std::size_t first, std::size_t column, const float *in,
                               std::size_t stride, Sink sink)
 {
-   constexpr std::size_t lanes = hn::MaxLanes(D()), least = std::min(N, kWidest / lanes);
+   constexpr std::size_t lanes = hn::MaxLanes(D());
    const std::size_t width = dense.PanelWidth(first);
    for (; column + N * lanes <= first + width; column += N * lanes) {
+      // Sum n is for row n / N, and for the columns from this offset on.
+      const auto offset = [](std::size_t n) { return n % N * lanes; };
       hn::Vec<D> sums[R * N];
-      Unrolled<R * N>([&](std::size_t n) HWY_ATTR { sums[n] = hn::Load(tag, &dense.bias[column + n % N * lanes]); });
+      Unrolled<R * N>([&](std::size_t n) HWY_ATTR { sums[n] = hn::Load(tag, &dense.bias[column + offset(n)]); });
       const Weight *weights = &dense.kernel[first * dense.inputs + column - first];
-      for (std::size_t k = 0; k < dense.inputs; ++k, weights += width)
+      for (std::size_t k = 0; k < dense.inputs; ++k) {
          Unrolled<R * N>([&](std::size_t n) HWY_ATTR {
-            sums[n] =
-               hn::MulAdd(hn::Set(tag, in[n / N * stride + k]), LoadWeights(tag, weights + n % N * lanes), sums[n]);
+            const auto input = hn::Set(tag, in[n / N * stride + k]);
+            sums[n] = hn::MulAdd(input, LoadWeights(tag, weights + offset(n)), sums[n]);
          });
-      Unrolled<R * N>([&](std::size_t n) HWY_ATTR { sink(n / N, column + n % N * lanes, sums[n]); });
+         weights += width;
+      }
+      Unrolled<R * N>([&](std::size_t n) HWY_ATTR { sink(n / N, column + offset(n), sums[n]); });
    }
-   // What is left is whole multiples of kWidest, unless a tile was not one.
-   if constexpr (constexpr std::size_t step = R == 1 ? least : 1; N > step)
-      MultiplyTiles<R, N - step>(tag, dense, first, column, in, stride, sink);
+   // The columns that are left go in narrower tiles. With one row, tiles and panels are whole multiples of kWidest.
+   constexpr std::size_t narrower = R == 1 ? std::min(N, kWidest / lanes) : 1;
+   if constexpr (N > narrower)
+      MultiplyTiles<R, N - narrower>(tag, dense, first, column, in, stride, sink);
 }
 
 template <std::size_t R, class D, class Weight, class Sink>
 HWY_INLINE void MultiplyPanel(D tag, const Dense<Weight> &dense, std::size_t first, const float *in, std::size_t stride,
                               Sink sink)
 {
-   MultiplyTiles<R, std::min(kRegisters / R, Layer::kPanel / hn::MaxLanes(D()))>(tag, dense, first, first, in, stride,
-                                                                                 sink);
+   constexpr std::size_t widestTile = std::min(kRegisters / R, Layer::kPanel / hn::MaxLanes(D()));
+   MultiplyTiles<R, widestTile>(tag, dense, first, first, in, stride, sink);
 }
 
 /// R rows, each `stride` after the last, in both `in` and `out`.
@@ -79,7 +89,8 @@ template <std::size_t R, class Weight>
 HWY_NOINLINE void Multiply(const Dense<Weight> &dense, const float *in, float *out, std::size_t stride = 0)
 {
    // One row converts a weight for each product, which AMD's processors do twice as fast in vectors of 256 bits.
-   constexpr hn::CappedTag<float, R == 1 && sizeof(Weight) == 2 ? 8 : kWidest> tag;
+   constexpr bool oneRowOfHalves = R == 1 && std::is_same_v<Weight, hwy::float16_t>;
+   constexpr hn::CappedTag<float, oneRowOfHalves ? 8 : kWidest> tag;
    for (std::size_t first = 0; first < dense.outputs; first += Layer::kPanel)
       MultiplyPanel<R>(tag, dense, first, in, stride, [=](std::size_t row, std::size_t column, auto sum) HWY_ATTR {
          hn::Store(sum, tag, out + row * stride + column);

@@ -3,6 +3,7 @@
 // A classifier's numbers, laid out for the forward pass of docs/bfb-files.md.
 
 #include "core/Simd.h"
+#include "net/Quartic.h"
 
 #include <cstdint>
 #include <string>
@@ -13,9 +14,9 @@ namespace HepMargin::Net {
 class Archive;
 
 constexpr std::size_t kMaxCouplings = 400, kMaxFields = 32;
-constexpr std::size_t kWidest = 16; ///< floats in the widest vector; every row of numbers is padded to whole ones
-constexpr std::size_t kBlock = 4;   ///< points or passes that share one reading of the weights
-constexpr std::size_t kLevels = 1000;
+constexpr std::size_t kWidest = 16;   ///< floats in the widest vector; every row of numbers is padded to whole ones
+constexpr std::size_t kBlock = 4;     ///< points or passes that share one reading of the weights
+constexpr std::size_t kLevels = 1000; ///< steps between the quantiles of a measure of doubt
 
 /// y = x · kernel + bias. The kernel is stored in panels of columns, so that it is read in one sweep.
 template <class Weight>
@@ -53,34 +54,21 @@ private:
 /// halves it.
 using Layer = Dense<hwy::float16_t>;
 
-/// Sums of products of two indexed things. Sum r has the products from ends[r − 1] to ends[r].
-struct SumsOfProducts {
-   struct Product {
-      std::uint32_t first, second;
-   };
-   std::vector<Product> products;
-   std::vector<std::uint32_t> ends;
-};
-
-/// V as a quadratic form in the pairs p = φ_a φ_b. With s = ∂V/∂p, V is ½ s·p, and ∂V/∂φ_a sums s φ_b.
-struct Quartic {
-   std::vector<SumsOfProducts::Product> pairs; ///< (a, b)
-   SumsOfProducts slopes;                      ///< for each pair: (monomial, its other pair)
-   SumsOfProducts gradient;                    ///< for each field: (pair, its other field)
-};
-
 /// What follows the hidden layers in the network `fields`.
 struct Heads {
    std::size_t count = 0; ///< at least kWidest: a smaller number is filled up with copies
    std::size_t features = 0;
    std::vector<std::uint32_t> unfixed; ///< the place of each proposed field among the potential's
-   std::vector<float> steps;
-   Dense<float> projection, coefficients;
-   Dense<float> fixed;      ///< V of the fixed fields, padded with copies
-   Layer proposals;         ///< each field for all heads, then the features
-   Dense<float> deviations; ///< one for each pair of members, then the excess
+   std::vector<float> steps;           ///< the step lengths of the gradient descent
+   Dense<float> projection;
+   Dense<float> coefficients; ///< from the couplings to the coefficient of each monomial of V
+   Dense<float> fixed;        ///< V of the fixed fields, padded with copies
+   Layer proposals;           ///< each field for all heads, then the features
+   Dense<float> deviations;   ///< one for each pair of members, then the excess
    Quartic quartic;
-   bool excessIsPositive = false;
+   bool excessIsPositive = false; ///< if so, the centre of the logits is never above V
+
+   std::size_t MemberPairs() const { return deviations.outputs - 1; }
 };
 
 /// The same for the network `dropout`.
@@ -102,10 +90,10 @@ struct Network {
    std::vector<double> witnesses; ///< (witness, field)
    Dense<float> planes;           ///< the normal of each witness's plane, at length one
    std::size_t stride = 0;        ///< of a row that can hold the output of any layer
-   std::string xml;
+   std::string xml;               ///< the archive as it was read
 
    bool HasHeads() const { return heads.count > 0; }
-   std::size_t Members() const { return HasHeads() ? 2 * (heads.deviations.outputs - 1) : passes.count; }
+   std::size_t Members() const { return HasHeads() ? 2 * heads.MemberPairs() : passes.count; }
 };
 
 /// No logit is further than this above the lowest V of the fixed fields.

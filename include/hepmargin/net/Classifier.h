@@ -111,7 +111,7 @@ public:
 
 private:
    Classifier() = default;
-   void Scale(Point point, float *unit) const;
+   void ToUnitLength(Point point, float *unit) const;
 
    friend struct ClassifierReader;
    std::shared_ptr<const Network> fNetwork;
