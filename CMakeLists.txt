@@ -76,8 +76,10 @@ if(HEPMARGIN_PLUGIN)
    target_link_libraries(HepMargin PUBLIC ROOT::TMVA ROOT::XMLIO ROOT::Minuit2 ROOT::ROOTDataFrame
                          PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,HepMarginCore> hwy::hwy ${CMAKE_DL_LIBS})
    publish(HepMargin tmva)
-   root_generate_dictionary(HepMarginDictionary hepmargin/core/Error.h hepmargin/tmva/plugin/CheckWeightFile.h
-                            hepmargin/tmva/Plugin.h MODULE HepMargin LINKDEF src/tmva/plugin/LinkDef.h NOINSTALL)
+   embed_text(HepMargin KerasSetUp src/tmva/keras/set_up.py)
+   root_generate_dictionary(HepMarginDictionary
+                            hepmargin/core/Error.h hepmargin/tmva/Plugin.h hepmargin/tmva/plugin/CheckWeightFile.h
+                            MODULE HepMargin LINKDEF src/tmva/plugin/LinkDef.h NOINSTALL)
    configure_file(src/tmva/workarounds/libHepMarginHeaders.rootmap lib/libHepMarginHeaders.rootmap COPYONLY)
    install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/ DESTINATION lib FILES_MATCHING PATTERN *.rootmap PATTERN *.pcm)
 endif()

@@ -30,7 +30,10 @@ void TrySvm(const std::string &text)
 extern "C" int LLVMFuzzerTestOneInput(const char *data, std::size_t size)
 {
    try {
-      size % 4 ? TrySvm({data, size}) : (void)CrossValidationOptions({data, size});
+      if (size % 4 == 0)
+         const CrossValidationOptions options({data, size});
+      else
+         TrySvm({data, size});
    } catch (const Error &) {
    }
    return 0;

@@ -22,7 +22,9 @@ ROOT::RDF::RNode BfbReader::DefineOnNode(ROOT::RDF::RNode frame, const std::stri
    const auto call = [classifier = fClassifier, chosen = Net::ParseOutput(output)] {
       return BfbCall{&classifier, chosen};
    };
-   return frame.Define(HiddenColumn(name), call).Define(name, HiddenColumn(name) + "({" + arguments + "})");
+   const std::string caller = HiddenColumn(name);
+   frame = frame.Define(caller, call);
+   return frame.Define(name, caller + "({" + arguments + "})");
 }
 
 } // namespace HepMargin

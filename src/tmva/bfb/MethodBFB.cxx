@@ -3,7 +3,9 @@
 #include "hepmargin/core/Error.h"
 #include "hepmargin/core/Strings.h"
 #include "tmva/bfb/PretrainedOptions.h"
-#include "tmva/plugin/MethodInterface.h"
+#include "tmva/plugin/OptionString.h"
+#include "tmva/plugin/TmvaXml.h"
+#include "tmva/plugin/Variables.h"
 
 #include <TMVA/DataSetInfo.h>
 
@@ -13,7 +15,7 @@ using TMVA::Endl;
 
 namespace {
 
-[[maybe_unused]] const bool registered = RegisterMethod<MethodBFB>("BFB");
+[[maybe_unused]] const bool registered = RegisterMethod(MethodBFB::kType, "BFB", CreateMethod<MethodBFB>);
 
 } // namespace
 
@@ -43,16 +45,14 @@ void MethodBFB::ProcessOptions()
       throw InputError("BFB needs the option Model=FOLDER, with a folder from classifier.save in Python.");
    RefuseVarTransform(GetOptions());
    fOutput = Net::ParseOutput(fOutputOption.View());
-   fClassifier = Net::Classifier(PercentDecoded(fModelOption.View()))
-                    .WithVariables(Expressions(DataInfo().GetVariableInfos()), VariableLabels(DataInfo()));
+   const Net::Classifier saved(PercentDecoded(fModelOption.View()));
+   fClassifier = saved.WithVariables(Expressions(DataInfo().GetVariableInfos()), VariableLabels(DataInfo()));
 }
 
 void MethodBFB::CheckSetup()
 {
-   // TMVA marks each option that it understood with '~', and its own error for the others says only "FATAL error".
-   for (const auto &[name, value] : OptionParts(GetOptions()))
-      if (!name.starts_with('~'))
-         throw InputError("BFB has no option ", name, ". Its own are Model and Output.");
+   if (const auto unknown = FirstUnknownOption(GetOptions()))
+      throw InputError("BFB has no option ", unknown->name, ". Its own are Model and Output.");
 }
 
 void MethodBFB::GetHelpMessage() const
@@ -83,7 +83,8 @@ Double_t MethodBFB::GetMvaValue(Double_t *errorLow, Double_t *errorHigh)
    for (std::size_t k = 0; k < fValues.size(); ++k)
       fValues[k] = event.GetValue(k);
    double spread = 0;
-   const double response = Loaded().Evaluate(fValues, fOutput, errorLow || errorHigh ? &spread : nullptr);
+   const bool wantsError = errorLow || errorHigh;
+   const double response = Loaded().Evaluate(fValues, fOutput, wantsError ? &spread : nullptr);
    for (Double_t *error : {errorLow, errorHigh})
       if (error)
          *error = spread;

@@ -2,34 +2,41 @@
 
 #include "hepmargin/core/Error.h"
 #include "hepmargin/core/Strings.h"
-#include "tmva/plugin/MethodInterface.h"
+#include "tmva/plugin/OptionString.h"
 
 namespace HepMargin {
 
+namespace {
+
+std::string Stripped(const std::string &text)
+{
+   return TString(TString(text).Strip(TString::kBoth)).Data();
+}
+
+std::string Escaped(const std::string &path)
+{
+   return TString(path).ReplaceAll(" ", "%20").ReplaceAll("<", "%3C").ReplaceAll("&", "%26").Data();
+}
+
+} // namespace
+
 TString WithEscapedModel(const TString &options)
 {
-   TString escaped;
+   std::string escaped;
    for (const auto &[name, value] : OptionParts(options)) {
-      const TString key = TString(name).Strip(TString::kBoth), text = TString(value).Strip(TString::kBoth);
-      escaped += (escaped.IsNull() ? "" : ":") + key + (text.IsNull() ? "" : "=");
-      escaped += EqualIgnoringCase(key.View(), "Model")
-                    ? TString(text).ReplaceAll(" ", "%20").ReplaceAll("<", "%3C").ReplaceAll("&", "%26")
-                    : text;
+      OptionPart part{Stripped(name), Stripped(value)};
+      if (EqualIgnoringCase(part.name, "Model"))
+         part.value = Escaped(part.value);
+      if (!escaped.empty())
+         escaped += ':';
+      escaped += part.AsText();
    }
    return escaped;
 }
 
-std::vector<std::string> VariableLabels(const TMVA::DataSetInfo &data)
-{
-   std::vector<std::string> labels;
-   for (const TMVA::VariableInfo &variable : data.GetVariableInfos())
-      labels.emplace_back(variable.GetLabel().View());
-   return labels;
-}
-
 void RefuseVarTransform(const TString &options)
 {
-   for (const auto &[name, value] : OptionParts(TString(options).ReplaceAll("~", "")))
+   for (const auto &[name, value] : ParsedOptionParts(options))
       if (EqualIgnoringCase(name, "VarTransform") && !EqualIgnoringCase(value, "None"))
          throw InputError("The model takes the couplings as they are. Leave out VarTransform=", value, '.');
 }

@@ -9,7 +9,6 @@
 #include "tmva/crossvalidation/ResultTrees.h"
 
 #include <TFile.h>
-#include <TMVA/ClassifierFactory.h>
 #include <TMVA/Config.h>
 #include <TMVA/Reader.h>
 
@@ -26,10 +25,36 @@ namespace {
 
 void CheckMethod(const std::string &method)
 {
-   if (std::ranges::count(TMVA::ClassifierFactory::Instance().List(), method) == 0)
+   if (!IsKnownMethod(method))
       throw InputError("TMVA has no method \"", method, "\". Give a name such as KernelSVM, BDT or MLP.");
    if (method == "Cuts" || method == "Category" || method == "CrossValidation")
       throw InputError("The method ", method, " cannot be cross-validated: it needs more than an option string.");
+}
+
+/// What the folds' models give for one of a method's outputs.
+struct OutputScores {
+   std::vector<std::vector<double>> test; ///< for each split, of its test events
+   std::vector<double> train;             ///< for each event, from a model that trained on it; NaN if there is none
+};
+
+void AddScores(FoldTrainer &trained, const Stats::Splits &splits, std::size_t index, std::vector<OutputScores> &scores)
+{
+   const Stats::Indices revisited = splits.Revisited(index);
+   const auto test = trained.Score(splits.At(index).test);
+   const auto train = trained.Score(revisited);
+   for (std::size_t k = 0; k < scores.size(); ++k) {
+      scores[k].test.push_back(test[k]);
+      for (std::size_t n = 0; n < revisited.size(); ++n)
+         scores[k].train[revisited[n]] = train[k][n];
+   }
+}
+
+void PrintJackknifePoint(const std::string &method, const std::string &parameter, double value,
+                         const std::string &merit, const Stats::JackknifePoint &point)
+{
+   std::printf("%s %s=%g: %s %.3f ± %.3f in training, %.3f ± %.3f in validation\n", method.c_str(), parameter.c_str(),
+               value, merit.c_str(), point.train.value, point.train.error, point.validation.value,
+               point.validation.error);
 }
 
 } // namespace
@@ -50,77 +75,95 @@ struct CrossValidation::State {
       return *folder;
    }
 
+   /// The weight file that a Reader books. Leave-p-out has too many models to keep, and so has none.
    std::string MainFile(const Booking &booking) const
    {
+      if (options.leaveOut)
+         return "";
       const auto &names = TMVA::gConfig().GetIONames();
       return std::filesystem::path(names.fWeightFileDirPrefix.Data()) / loader.GetName() / names.fWeightFileDir.Data() /
              Text(job, "_", booking.title, ".", names.fWeightFileExtension, ".xml");
    }
 
-   std::vector<CrossValidationResult> Run(const Booking &booking, const CrossValidationSample &sample,
-                                          const Stats::Splits &splits);
+   /// Whether each fold has a weight file of its own, which the main one names. A hold-out's one model is the main
+   /// file.
+   bool KeepsFolds(const Stats::Splits &splits) const { return !options.leaveOut && splits.Count() > 1; }
+
+   std::vector<OutputScores> TrainFolds(const Booking &booking, const CrossValidationSample &sample,
+                                        const Stats::Splits &splits, const std::filesystem::path &folder) const;
+   std::vector<OutputScores> TrainAndSave(const Booking &booking, const CrossValidationSample &sample,
+                                          const Stats::Splits &splits) const;
+   CrossValidationResult Summarise(const CrossValidationSample &sample, const Stats::Splits &splits, std::size_t k,
+                                   const OutputScores &scores) const;
 };
 
-std::vector<CrossValidationResult>
-CrossValidation::State::Run(const Booking &booking, const CrossValidationSample &sample, const Stats::Splits &splits)
+/// The weight files go to `folder`, unless that is empty.
+std::vector<OutputScores> CrossValidation::State::TrainFolds(const Booking &booking,
+                                                             const CrossValidationSample &sample,
+                                                             const Stats::Splits &splits,
+                                                             const std::filesystem::path &folder) const
 {
-   const bool keep = !options.leaveOut, ensemble = keep && splits.Count() > 1;
-   const std::filesystem::path mainFile = keep ? MainFile(booking) : "";
-   std::optional<DraftFolder> draft;
-   if (keep)
-      draft.emplace(mainFile);
-   // ROOT's Python methods write their models in place, and an earlier list of events must never meet those.
-   if (std::error_code absent; booking.method.starts_with("Py"))
-      std::filesystem::remove(mainFile, absent);
-
-   const std::size_t outputs = sample.outputs.size();
-   std::vector<std::vector<std::vector<double>>> testScores(outputs);
-   std::vector<std::vector<double>> trainScores(outputs, std::vector<double>(splits.Events(), NAN));
-   MethodCrossValidated::Ensemble models{"", {}, options.averageNew, {}};
+   std::vector<OutputScores> scores(sample.outputs.size(), {{}, std::vector<double>(splits.Events(), NAN)});
+   MethodCrossValidated::Ensemble ensemble;
+   ensemble.averageNew = options.averageNew;
    for (std::size_t index = 0; index < splits.Count(); ++index) {
-      const Stats::Split split = splits.At(index);
-      const Booking ofFold{booking.method, booking.title + (ensemble ? Text("_fold", index + 1) : ""), booking.options};
-      FoldTrainer trained(job, sample, ofFold, split.train, draft ? draft->Path() : "");
+      Booking ofFold = booking;
+      if (KeepsFolds(splits))
+         ofFold.title += Text("_fold", index + 1);
+      FoldTrainer trained(job, sample, ofFold, splits.At(index).train, folder);
       if (output && index == 0)
          trained.WriteTuning(Folder(), ofFold.title);
-      const Stats::Indices revisited = splits.Revisited(index);
-      const auto unseen = trained.Score(split.test), seen = trained.Score(revisited);
-      for (std::size_t k = 0; k < outputs; ++k) {
-         testScores[k].push_back(unseen[k]);
-         for (std::size_t i = 0; i < revisited.size(); ++i)
-            trainScores[k][revisited[i]] = seen[k][i];
-      }
-      if (ensemble) {
-         models.type = trained.Type();
-         models.files.push_back(std::filesystem::path(trained.WeightFile()).filename());
-      }
-      if (ensemble && index + 1 == splits.Count()) {
-         models.seen = SeenEvents(sample.events, sample.ids, splits);
-         MethodCrossValidated(job, booking.title, trained.Data())
-            .Save(models, sample.analysis, draft->Path() / mainFile.filename());
-      }
-   }
-   if (draft)
-      draft->Publish();
+      AddScores(trained, splits, index, scores);
+      if (!KeepsFolds(splits))
+         continue;
 
-   const Stats::Merit merit(sample.IsRegression() ? "RMSE" : "AUC");
-   std::vector<CrossValidationResult> found;
-   for (std::size_t k = 0; k < outputs; ++k) {
-      const auto &truth = sample.truth[k];
-      auto &result = found.emplace_back(Stats::Summarise(truth, sample.weight, splits, testScores[k], merit));
-      result.title = booking.title + sample.outputs[k];
-      result.meritName = merit.Name();
-      result.weightFile = mainFile;
-      result.truth = truth;
-      result.weight = sample.weight;
-      result.trainScore = trainScores[k];
-      result.verdict = Stats::TestGeneralisation(truth, result.trainScore, result.score, result.weight,
-                                                 options.confidence, sample.IsRegression());
-      if (ensemble && !sample.IsRegression())
-         result.ams =
-            Stats::OutOfFoldCut(truth, result.score, result.weight, result.fold, Stats::Merit("AMS").AsSignificance());
+      ensemble.type = trained.Type();
+      ensemble.files.push_back(std::filesystem::path(trained.WeightFile()).filename());
+      if (index + 1 == splits.Count()) { // the main file describes its variables by the last fold's data set
+         ensemble.seen = SeenEvents(sample.events, sample.ids, splits);
+         MethodCrossValidated method(job, booking.title, trained.Data());
+         method.Save(ensemble, sample.analysis, folder / std::filesystem::path(MainFile(booking)).filename());
+      }
    }
-   return found;
+   return scores;
+}
+
+std::vector<OutputScores> CrossValidation::State::TrainAndSave(const Booking &booking,
+                                                               const CrossValidationSample &sample,
+                                                               const Stats::Splits &splits) const
+{
+   const std::string mainFile = MainFile(booking);
+   if (mainFile.empty())
+      return TrainFolds(booking, sample, splits, "");
+
+   DraftFolder draft(mainFile);
+   // ROOT's Python methods write their models in place, and an earlier list of events must never meet those.
+   std::error_code absent;
+   if (IsPythonMethod(booking.method))
+      std::filesystem::remove(mainFile, absent);
+   std::vector<OutputScores> scores = TrainFolds(booking, sample, splits, draft.Path());
+   draft.Publish();
+   return scores;
+}
+
+/// The figures of output k.
+CrossValidationResult CrossValidation::State::Summarise(const CrossValidationSample &sample,
+                                                        const Stats::Splits &splits, std::size_t k,
+                                                        const OutputScores &scores) const
+{
+   const Stats::Merit merit(sample.IsRegression() ? "RMSE" : "AUC");
+   CrossValidationResult result(Stats::Summarise(sample.truth[k], sample.weight, splits, scores.test, merit));
+   result.meritName = merit.Name();
+   result.truth = sample.truth[k];
+   result.weight = sample.weight;
+   result.trainScore = scores.train;
+   result.verdict = Stats::TestGeneralisation(result.truth, result.trainScore, result.score, result.weight,
+                                              options.confidence, sample.IsRegression());
+   if (KeepsFolds(splits) && !sample.IsRegression()) {
+      const Stats::Significance ams = Stats::Merit("AMS").AsSignificance();
+      result.ams = Stats::OutOfFoldCut(result.truth, result.score, result.weight, result.fold, ams);
+   }
+   return result;
 }
 
 CrossValidation::CrossValidation(const std::string &job, TMVA::DataLoader *loader, const std::string &options)
@@ -135,7 +178,7 @@ CrossValidation::CrossValidation(const std::string &job, TMVA::DataLoader *loade
       throw InputError("HepMargin::CrossValidation needs a DataLoader, but got a null pointer.");
    fState = std::make_unique<State>(job, *loader, output, CrossValidationOptions(options));
    if (output)
-      fState->Folder();
+      fState->Folder(); // so that a file that cannot be written is found before any training
 }
 
 CrossValidation::~CrossValidation() = default;
@@ -143,8 +186,9 @@ CrossValidation::~CrossValidation() = default;
 void CrossValidation::BookMethod(const std::string &method, const std::string &title, const std::string &options)
 {
    CheckMethod(method);
-   if (title.empty() || title.find_first_of("/:[]") != title.npos ||
-       std::ranges::count(fState->bookings, title, &Booking::title))
+   const bool usable = !title.empty() && title.find_first_of("/:[]") == title.npos;
+   const bool taken = std::ranges::count(fState->bookings, title, &Booking::title) > 0;
+   if (!usable || taken)
       throw InputError("The title \"", title,
                        "\" cannot name a file and a branch. Give each method its own, without any of /:[].");
    fState->bookings.push_back({method, title, options});
@@ -167,7 +211,11 @@ void CrossValidation::Evaluate()
       sample.Split([&](Stats::Values classes, Stats::EventIds ids) { return state.options.MakeSplits(classes, ids); });
    state.results.clear();
    for (const Booking &booking : state.bookings) {
-      for (CrossValidationResult &result : state.Run(booking, sample, splits)) {
+      const std::vector<OutputScores> scores = state.TrainAndSave(booking, sample, splits);
+      for (std::size_t k = 0; k < scores.size(); ++k) {
+         CrossValidationResult result = state.Summarise(sample, splits, k, scores[k]);
+         result.title = booking.title + sample.outputs[k];
+         result.weightFile = state.MainFile(booking);
          if (!state.options.silent)
             result.Print();
          state.results.push_back(std::move(result));
@@ -211,12 +259,9 @@ std::vector<Stats::JackknifePoint> CrossValidation::Jackknife(const std::string 
          FoldTrainer trained(state.job, sample, booking, split.train);
          scores.push_back({trained.Score(split.train)[0], trained.Score(split.test)[0]});
       }
-      const auto &[train, validation, gap] =
-         points.emplace_back(Stats::Jackknife(sample.truth[0], sample.weight, splits, scores, figure));
+      points.push_back(Stats::Jackknife(sample.truth[0], sample.weight, splits, scores, figure));
       if (!state.options.silent)
-         std::printf("%s %s=%g: %s %.3f ± %.3f in training, %.3f ± %.3f in validation\n", method.c_str(),
-                     parameter.c_str(), value, figure.Name().c_str(), train.value, train.error, validation.value,
-                     validation.error);
+         PrintJackknifePoint(method, parameter, value, figure.Name(), points.back());
    }
    if (state.output)
       WriteJackknife(state.Folder(), Text(figure.Name(), ":", method, " ", parameter), values, points);

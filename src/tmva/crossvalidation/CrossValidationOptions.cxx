@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
+#include <limits>
 
 namespace HepMargin {
 
@@ -19,7 +19,7 @@ struct Option {
    unsigned Whole() const
    {
       const auto number = ParseNumber(value);
-      if (!number || *number < 0 || *number >= 0x1p32 || *number != std::floor(*number))
+      if (!number || *number < 0 || *number > std::numeric_limits<unsigned>::max() || *number != std::floor(*number))
          throw InputError(name, " is \"", value, "\". Give a whole number.");
       return *number;
    }
@@ -32,9 +32,10 @@ struct Option {
       return *number;
    }
 
+   /// Of two words that the value may be, whether it is the first.
    bool IsFirstOf(std::string_view first, std::string_view second) const
    {
-      if (!EqualIgnoringCase(value, first) && !EqualIgnoringCase(value, second))
+      if (!IsAnyOfIgnoringCase(value, {first, second}))
          throw InputError(name, " is \"", value, "\". Give ", first, " or ", second, ".");
       return EqualIgnoringCase(value, first);
    }
@@ -43,25 +44,35 @@ struct Option {
 Option Parse(std::string text)
 {
    std::erase_if(text, [](unsigned char letter) { return std::isspace(letter); });
-   if (const std::size_t equals = text.find('='); equals != text.npos)
+   const std::size_t equals = text.find('=');
+   if (equals != text.npos)
       return {text.substr(0, equals), text.substr(equals + 1)};
-   return text.starts_with('!') ? Option{text.substr(1), "False"} : Option{text, "True"};
+   if (text.starts_with('!'))
+      return {text.substr(1), "False"};
+   return {text, "True"};
 }
 
 /// Options of TMVA::CrossValidation that change nothing here, so that its option strings carry over.
-constexpr std::array kIdle = {"", "V", "Color", "DrawProgressBar", "ModelPersistence", "AnalysisType", "SplitType"};
+bool IsIgnored(const Option &option)
+{
+   return IsAnyOfIgnoringCase(option.name,
+                              {"", "V", "Color", "DrawProgressBar", "ModelPersistence", "AnalysisType", "SplitType"});
+}
 
 } // namespace
 
 CrossValidationOptions::CrossValidationOptions(const std::string &text)
 {
-   int schemes = 0;
-   bool foldsGiven = false;
-   for (const auto part : std::views::split(text, ':')) {
-      const Option option = Parse({part.begin(), part.end()});
-      if (option.Is("NumFolds") || option.Is("Repeats")) {
-         (option.Is("Repeats") ? repeats : folds) = option.Whole();
-         foldsGiven = true;
+   int schemes = 0; // ways to split that are named
+   bool kFold = false;
+   for (const std::string &part : SplitText(text, ':')) {
+      const Option option = Parse(part);
+      if (option.Is("NumFolds")) {
+         folds = option.Whole();
+         kFold = true;
+      } else if (option.Is("Repeats")) {
+         repeats = option.Whole();
+         kFold = true;
       } else if (option.Is("HoldOut")) {
          holdOut = option.Fraction();
          ++schemes;
@@ -78,13 +89,15 @@ CrossValidationOptions::CrossValidationOptions(const std::string &text)
          confidence = option.Fraction();
       } else if (option.Is("Silent")) {
          silent = option.IsFirstOf("True", "False");
-      } else if (std::ranges::none_of(kIdle, [&](const char *name) { return option.Is(name); })) {
+      } else if (!IsIgnored(option)) {
          throw InputError("HepMargin::CrossValidation has no option ", option.name,
                           ". It has NumFolds, Repeats, HoldOut, LeaveOut, EventId (in place of SplitExpr), Seed, "
                           "NewEvents (in place of OutputEnsembling), Confidence and Silent.");
       }
    }
-   if (schemes + foldsGiven > 1)
+   if (kFold)
+      ++schemes;
+   if (schemes > 1)
       throw InputError("The options \"", text,
                        "\" name two ways to split. Give one of NumFolds, HoldOut and LeaveOut.");
 }

@@ -10,26 +10,64 @@ namespace HepMargin {
 
 using TMVA::Types;
 
+namespace {
+
+Types::EAnalysisType AnalysisOf(const TMVA::DataSetInfo &data)
+{
+   if (data.GetNTargets() > 0)
+      return Types::kRegression;
+   if (data.GetNClasses() == 2 && data.GetClassInfo("Signal"))
+      return Types::kClassification;
+   return Types::kMulticlass;
+}
+
+std::vector<std::string> OutputSuffixes(const TMVA::DataSetInfo &data, Types::EAnalysisType analysis)
+{
+   if (analysis == Types::kClassification || data.GetNTargets() == 1)
+      return {""};
+   std::vector<std::string> suffixes;
+   if (analysis == Types::kRegression) {
+      for (const TMVA::VariableInfo &target : data.GetTargetInfos())
+         suffixes.push_back(Text("_", target.GetInternalName()));
+   } else {
+      for (UInt_t number = 0; number < data.GetNClasses(); ++number)
+         suffixes.push_back(Text("_", data.GetClassInfo(number)->GetName()));
+   }
+   return suffixes;
+}
+
+double ClassOf(const TMVA::Event &event, const TMVA::DataSetInfo &data, Types::EAnalysisType analysis)
+{
+   if (analysis == Types::kClassification)
+      return data.IsSignal(&event) ? 1 : 0;
+   return event.GetClass();
+}
+
+double TruthOf(const TMVA::Event &event, std::size_t output, const TMVA::DataSetInfo &data,
+               Types::EAnalysisType analysis)
+{
+   if (analysis == Types::kRegression)
+      return event.GetTarget(output);
+   if (analysis == Types::kMulticlass)
+      return event.GetClass() == output ? 1 : 0;
+   return ClassOf(event, data, analysis);
+}
+
+} // namespace
+
 CrossValidationSample::CrossValidationSample(TMVA::DataLoader &loader, const std::string &eventId)
    : LoadedEvents(loader, eventId), data(loader.GetDataSetInfo())
 {
    if (data.GetNTargets() == 0 && data.GetNClasses() < 2)
       throw InputError("The loader ", loader.GetName(), " has one class and no target. Add a signal and a background.");
-   const bool twoClasses = data.GetNClasses() == 2 && data.GetClassInfo("Signal");
-   analysis = data.GetNTargets() > 0 ? Types::kRegression : twoClasses ? Types::kClassification : Types::kMulticlass;
-   if (analysis == Types::kClassification)
-      outputs = {""};
-   for (const TMVA::VariableInfo &target : data.GetTargetInfos())
-      outputs.push_back(data.GetNTargets() > 1 ? Text("_", target.GetInternalName()) : "");
-   for (UInt_t number = 0; analysis == Types::kMulticlass && number < data.GetNClasses(); ++number)
-      outputs.push_back(Text("_", data.GetClassInfo(number)->GetName()));
-
+   analysis = AnalysisOf(data);
+   outputs = OutputSuffixes(data, analysis);
    truth.resize(outputs.size());
    for (const TMVA::Event &event : events) {
       weight.push_back(event.GetOriginalWeight());
-      classes.push_back(analysis == Types::kClassification ? data.IsSignal(&event) : event.GetClass());
+      classes.push_back(ClassOf(event, data, analysis));
       for (std::size_t k = 0; k < outputs.size(); ++k)
-         truth[k].push_back(IsRegression() ? event.GetTarget(k) : classes.back() == (twoClasses ? 1 : k));
+         truth[k].push_back(TruthOf(event, k, data, analysis));
    }
    Stats::CheckedWeights(weight, events.size());
 }
@@ -39,6 +77,7 @@ CrossValidationSample::Split(const std::function<Stats::Splits(Stats::Values, St
 {
    if (!ids.empty())
       return make(classes, ids);
+   // The distinct events are split, and each event then follows the first that is equal to it.
    std::map<std::vector<Float_t>, std::size_t> distinct;
    Stats::Indices leader;
    std::vector<double> leaderClasses;

@@ -22,9 +22,9 @@ struct CrossValidationSample : LoadedEvents {
 
    const TMVA::DataSetInfo &data;
    TMVA::Types::EAnalysisType analysis;
-   std::vector<std::string> outputs; ///< what each adds to the method's title
-   std::vector<std::vector<double>> truth;
-   std::vector<double> classes, weight;
+   std::vector<std::string> outputs;       ///< what each adds to the method's title
+   std::vector<std::vector<double>> truth; ///< for each output and event
+   std::vector<double> classes, weight;    ///< for each event; of two classes, the signal is 1
 };
 
 } // namespace HepMargin

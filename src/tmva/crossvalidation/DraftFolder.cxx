@@ -13,7 +13,8 @@ DraftFolder::DraftFolder(fs::path mainFile)
 {
    std::error_code failure;
    fs::remove_all(fPath, failure);
-   if (fs::create_directories(fPath, failure); failure)
+   fs::create_directories(fPath, failure);
+   if (failure)
       throw OutputError("Cannot make the folder ", fPath.string(), ": ", failure.message(), '.');
 }
 

@@ -3,7 +3,8 @@
 #include "hepmargin/core/Error.h"
 #include "hepmargin/core/Random.h"
 #include "hepmargin/core/Strings.h"
-#include "tmva/plugin/MethodInterface.h"
+#include "tmva/plugin/OptionString.h"
+#include "tmva/workarounds/DataSets.h"
 
 #include <TMVA/DataSet.h>
 
@@ -19,25 +20,13 @@ namespace {
 const char *NormMode(TString splitOptions)
 {
    std::string mode = "EqualNumEvents";
-   // TMVA marks the options that it has read with '~'.
-   for (const auto &[name, value] : OptionParts(splitOptions.ReplaceAll(" ", "").ReplaceAll("~", "")))
+   for (const auto &[name, value] : ParsedOptionParts(splitOptions.ReplaceAll(" ", "")))
       if (EqualIgnoringCase(name, "NormMode"))
          mode = value;
    for (const char *known : {"None", "NumEvents", "EqualNumEvents"})
       if (EqualIgnoringCase(mode, known))
          return known;
    throw InputError("The loader has NormMode=", mode, ". Give None, NumEvents or EqualNumEvents.");
-}
-
-/// With no trees TMVA makes a data set as for a Reader, and then each variable needs an address.
-void MakeDataSet(TMVA::DataSetInfo &data)
-{
-   static Float_t unused = 0;
-   for (TMVA::VariableInfo &variable : data.GetVariableInfos())
-      variable.SetExternalLink(&unused);
-   data.GetDataSet();
-   for (TMVA::VariableInfo &variable : data.GetVariableInfos())
-      variable.SetExternalLink(nullptr);
 }
 
 void SetRange(TMVA::VariableInfo &column, const std::ranges::range auto &values)
@@ -59,19 +48,19 @@ FoldData::FoldData(const TMVA::DataSetInfo &original, const std::vector<TMVA::Ev
    GetSpectatorInfos() = original.GetSpectatorInfos();
    for (UInt_t number = 0; number < original.GetNClasses(); ++number)
       AddClass(original.GetClassInfo(number)->GetName());
-   MakeDataSet(*this);
+   CreateDataSetWithoutTrees(*this);
    SetNormalization(NormMode(original.GetSplitOptions()));
    for (const TMVA::Event &event : events)
       fYields[event.GetClass()] += event.GetOriginalWeight();
 
    const std::vector<double> factors = NormalisingFactors(train);
-   Stats::Indices mixed = train;
-   Random(0).Shuffle(mixed);
-   SetEvents(Types::kTraining, mixed, factors);
+   Stats::Indices shuffled = train;
+   Random(0).Shuffle(shuffled);
+   SetEvents(Types::kTraining, shuffled, factors);
    // Some methods stop by watching the test sample, so that too holds only training events.
    constexpr std::size_t kWatched = 1000;
-   mixed.resize(std::min(kWatched, mixed.size()));
-   SetEvents(Types::kTesting, mixed, factors);
+   shuffled.resize(std::min(kWatched, shuffled.size()));
+   SetEvents(Types::kTesting, shuffled, factors);
 
    using std::views::transform;
    for (UInt_t k = 0; k < GetNVariables(); ++k)
@@ -90,8 +79,10 @@ std::vector<double> FoldData::NormalisingFactors(const Stats::Indices &train) co
    }
    for (std::size_t number = 0; number < sums.size(); ++number) {
       Stats::CheckTotal(sums[number], Text("the class ", GetClassInfo(number)->GetName(), " in one fold"));
-      if (GetNormalization() != "None")
-         factors[number] = counts[GetNormalization() == "EqualNumEvents" ? 0 : number] / sums[number];
+      if (GetNormalization() == "NumEvents")
+         factors[number] = counts[number] / sums[number];
+      else if (GetNormalization() == "EqualNumEvents")
+         factors[number] = counts[0] / sums[number];
    }
    return factors;
 }
@@ -99,9 +90,11 @@ std::vector<double> FoldData::NormalisingFactors(const Stats::Indices &train) co
 void FoldData::SetEvents(Types::ETreeType type, const Stats::Indices &chosen, const std::vector<double> &factors)
 {
    std::vector<TMVA::Event *> copies; // which the data set will own
-   for (const std::size_t i : chosen)
-      copies.emplace_back(new TMVA::Event(fEvents[i]))
-         ->SetWeight(fEvents[i].GetOriginalWeight() * factors[fEvents[i].GetClass()]);
+   for (const std::size_t i : chosen) {
+      auto *copy = new TMVA::Event(fEvents[i]);
+      copy->SetWeight(fEvents[i].GetOriginalWeight() * factors[fEvents[i].GetClass()]);
+      copies.push_back(copy);
+   }
    GetDataSet()->SetEventCollection(&copies, type);
 }
 

@@ -35,12 +35,15 @@ public:
    std::string WeightFile() const { return fMethod->GetWeightFileName().Data(); }
 
 private:
+   void Train(const Booking &booking, const std::string &folder);
+
    const CrossValidationSample &fSample;
    QuietTmva fQuiet;
    FoldData fData;
    TMVA::Factory fFactory;
-   std::unique_ptr<TMVA::MethodBase> fReread;
-   TMVA::MethodBase *fTrained = nullptr, *fMethod = nullptr;
+   TMVA::MethodBase *fTrained = nullptr;      ///< which the Factory owns
+   std::unique_ptr<TMVA::MethodBase> fReread; ///< from the weight file, if one was written
+   TMVA::MethodBase *fMethod = nullptr;       ///< the one of those two that gives the scores
 };
 
 } // namespace HepMargin

@@ -37,16 +37,16 @@ public:
       if (formula->GetNdim() == 0)
          throw InputError("The expression \"", expression, "\" cannot be read from the tree ", fTree.GetName(),
                           ". Check the names of its branches.");
-      fEntries.push_back({std::move(formula), element});
-      return fEntries.size() - 1;
+      fColumns.push_back({std::move(formula), element});
+      return fColumns.size() - 1;
    }
 
    /// The tree calls this when it, or a friend of it, moves to another file.
    bool Notify() override
    {
-      for (Entry &entry : fEntries)
-         entry.formula->UpdateFormulaLeaves();
-      return !fNext || fNext->Notify();
+      for (Column &column : fColumns)
+         column.formula->UpdateFormulaLeaves();
+      return fNext ? fNext->Notify() : true; // the others that the tree tells
    }
 
    /// Returns the number of events in the entry. The first expressions are the variables.
@@ -55,11 +55,14 @@ public:
       fNumber = number;
       if (fTree.LoadTree(number) < 0)
          Refuse("cannot be read.");
-      for (Entry &entry : fEntries)
-         if ((entry.size = entry.formula->GetNdata()) > 0)
-            entry.formula->EvalInstance(0); // only the first instance loads the branches
+      for (Column &column : fColumns) {
+         column.size = column.formula->GetNdata();
+         if (column.size > 0)
+            column.formula->EvalInstance(0); // only the first instance loads the branches
+      }
+
       int events = 1;
-      for (const auto &[formula, element, size] : std::span(fEntries).first(variables)) {
+      for (const auto &[formula, element, size] : std::span(fColumns).first(variables)) {
          if (size <= element)
             Refuse("has ", size, " elements in ", formula->GetTitle(), ", fewer than AddVariablesArray declares.");
          if (element != kPerEvent || size == 1)
@@ -73,7 +76,7 @@ public:
 
    double Value(std::size_t index, int event)
    {
-      TTreeFormula &formula = *fEntries[index].formula;
+      TTreeFormula &formula = *fColumns[index].formula;
       const double value = formula.EvalInstance(Instance(index, event));
       if (!std::isfinite(static_cast<Float_t>(value)))
          Refuse("has ", formula.GetTitle(), " = ", value,
@@ -81,29 +84,41 @@ public:
       return value;
    }
 
+   /// The values of consecutive expressions, from `first` on.
+   void Read(std::size_t first, int event, std::span<Float_t> values)
+   {
+      for (std::size_t k = 0; k < values.size(); ++k)
+         values[k] = Value(first + k, event);
+   }
+
    std::uint64_t Id(std::size_t index, int event)
    {
-      TTreeFormula &formula = *fEntries[index].formula;
+      TTreeFormula &formula = *fColumns[index].formula;
       // A plain branch is read as it is stored. A formula takes unsigned numbers through floating point.
-      if (TLeaf *leaf = formula.GetLeaf(0);
-          leaf && formula.IsInteger() && TString(formula.GetTitle()) == leaf->GetName())
+      const TLeaf *leaf = formula.GetLeaf(0);
+      const bool plainBranch = leaf && formula.IsInteger() && TString(formula.GetTitle()) == leaf->GetName();
+      if (plainBranch)
          return leaf->GetValueLong64(Instance(index, event));
       const long double value = formula.EvalInstanceLD(Instance(index, event));
-      if (value != std::floor(value) || !(value >= -0x1p63L && value < 0x1p64L))
+      const bool fitsIn64Bits = value >= -0x1p63L && value < 0x1p64L; // signed or unsigned
+      if (value != std::floor(value) || !fitsIn64Bits)
          throw InputError("EventId=", formula.GetTitle(), " has the value ", value, ". Give an integer branch.");
       return value < 0 ? static_cast<std::int64_t>(value) : static_cast<std::uint64_t>(value);
    }
 
 private:
-   struct Entry {
+   struct Column {
       std::unique_ptr<TTreeFormula> formula;
-      int element, size = 0;
+      int element;  ///< within an array of variables, or kPerEvent
+      int size = 0; ///< of the expression's array in the current entry
    };
 
    int Instance(std::size_t index, int event) const
    {
-      const Entry &entry = fEntries[index];
-      return entry.element != kPerEvent ? entry.element : entry.size > 1 ? event : 0;
+      const Column &column = fColumns[index];
+      if (column.element != kPerEvent)
+         return column.element;
+      return column.size > 1 ? event : 0;
    }
 
    [[noreturn]] void Refuse(const auto &...cause) const
@@ -113,39 +128,58 @@ private:
 
    TTree &fTree;
    Long64_t fNumber = 0;
-   std::vector<Entry> fEntries;
+   std::vector<Column> fColumns;
 };
+
+/// Adds the variables, then the targets, then the spectators.
+void AddInputs(const TMVA::DataSetInfo &data, Formulas &formulas)
+{
+   UInt_t variable = 0;
+   while (variable < data.GetNVariables()) {
+      const TString &expression = data.GetVariableInfo(variable).GetExpression();
+      if (data.IsVariableFromArray(variable)) {
+         const int size = data.GetVarArraySize(expression);
+         for (int element = 0; element < size; ++element)
+            formulas.Add(expression, element);
+         variable += size;
+      } else {
+         formulas.Add(expression);
+         ++variable;
+      }
+   }
+   for (const TMVA::VariableInfo &target : data.GetTargetInfos())
+      formulas.Add(target.GetExpression());
+   for (const TMVA::VariableInfo &spectator : data.GetSpectatorInfos())
+      formulas.Add(spectator.GetExpression());
+}
+
+TString OrOne(const TString &expression)
+{
+   return expression.IsWhitespace() ? "1" : expression;
+}
 
 void ReadTree(const TMVA::TreeInfo &input, const TMVA::DataSetInfo &data, const TMVA::ClassInfo &ofClass,
               const std::string &idExpression, LoadedEvents &loaded)
 {
    TTree &tree = *input.GetTree();
    Formulas formulas(tree);
-   for (UInt_t k = 0; k < data.GetNVariables();) {
-      const TString &expression = data.GetVariableInfo(k).GetExpression();
-      const bool array = data.IsVariableFromArray(k);
-      for (int element = 0; element < (array ? data.GetVarArraySize(expression) : 1); ++element, ++k)
-         formulas.Add(expression, array ? element : Formulas::kPerEvent);
-   }
-   for (const auto *columns : {&data.GetTargetInfos(), &data.GetSpectatorInfos()})
-      for (const TMVA::VariableInfo &column : *columns)
-         formulas.Add(column.GetExpression());
-   const auto orOne = [](const TString &expression) { return expression.IsWhitespace() ? "1" : expression; };
-   const std::size_t cut = formulas.Add(orOne(ofClass.GetCut().GetTitle()));
-   const std::size_t weight = formulas.Add(orOne(ofClass.GetWeight()));
-   const std::size_t id = formulas.Add(orOne(idExpression));
+   AddInputs(data, formulas);
+   const std::size_t cut = formulas.Add(OrOne(ofClass.GetCut().GetTitle()));
+   const std::size_t weight = formulas.Add(OrOne(ofClass.GetWeight()));
+   const std::size_t id = formulas.Add(OrOne(idExpression));
 
-   std::vector<Float_t> values(data.GetNVariables()), targets(data.GetNTargets()), spectators(data.GetNSpectators());
-   for (Long64_t entry = 0, entries = tree.GetEntries(); entry < entries; ++entry) {
-      for (int event = 0, events = formulas.Load(entry, values.size()); event < events; ++event) {
+   std::vector<Float_t> variables(data.GetNVariables()), targets(data.GetNTargets()), spectators(data.GetNSpectators());
+   const Long64_t entries = tree.GetEntries();
+   for (Long64_t entry = 0; entry < entries; ++entry) {
+      const int events = formulas.Load(entry, variables.size());
+      for (int event = 0; event < events; ++event) {
          if (formulas.Value(cut, event) < 0.5)
             continue;
-         std::size_t index = 0;
-         for (auto *column : {&values, &targets, &spectators})
-            for (Float_t &value : *column)
-               value = formulas.Value(index++, event);
-         loaded.events.emplace_back(values, targets, spectators, ofClass.GetNumber(),
-                                    input.GetWeight() * formulas.Value(weight, event));
+         formulas.Read(0, event, variables);
+         formulas.Read(variables.size(), event, targets);
+         formulas.Read(variables.size() + targets.size(), event, spectators);
+         const double eventWeight = input.GetWeight() * formulas.Value(weight, event);
+         loaded.events.emplace_back(variables, targets, spectators, ofClass.GetNumber(), eventWeight);
          if (!idExpression.empty())
             loaded.ids.push_back(formulas.Id(id, event));
       }

@@ -2,7 +2,8 @@
 
 #include "hepmargin/core/Error.h"
 #include "hepmargin/core/Files.h"
-#include "tmva/plugin/MethodInterface.h"
+#include "hepmargin/tmva/Plugin.h"
+#include "tmva/plugin/TmvaXml.h"
 
 #include <TMVA/ClassifierFactory.h>
 #include <TMVA/Tools.h>
@@ -19,15 +20,12 @@ constexpr const char *kFormatVersion = "1";
 
 TMVA::IMethod *Create(const TString &job, const TString &title, TMVA::DataSetInfo &data, const TString &weightFile)
 {
-   if (!job.IsNull() || !title.IsNull())
+   if (!IsForReader(job, title))
       throw InputError("CrossValidated cannot be booked in a Factory. Book a method in HepMargin::CrossValidation.");
    return new MethodCrossValidated(data, weightFile);
 }
 
-[[maybe_unused]] const bool registered = [] {
-   TMVA::Types::Instance().AddTypeMapping(MethodCrossValidated::kType, kName);
-   return TMVA::ClassifierFactory::Instance().Register(kName, Create);
-}();
+[[maybe_unused]] const bool registered = RegisterMethod(MethodCrossValidated::kType, kName, Create);
 
 std::string Attribute(void *node, const char *name)
 {
@@ -39,15 +37,27 @@ std::string Attribute(void *node, const char *name)
 
 } // namespace
 
+bool IsPythonMethod(const std::string &type)
+{
+   return type.starts_with("Py");
+}
+
+bool IsKnownMethod(const std::string &type)
+{
+   if (IsPythonMethod(type))
+      Plugin::Load();
+   return std::ranges::count(TMVA::ClassifierFactory::Instance().List(), type) > 0;
+}
+
 std::unique_ptr<TMVA::MethodBase> LoadMethod(const std::string &type, TMVA::DataSetInfo &data, const std::string &file)
 {
-   auto &methods = TMVA::ClassifierFactory::Instance();
-   if (type == kName || std::ranges::count(methods.List(), type) == 0)
+   if (type == kName || !IsKnownMethod(type))
       throw ModelFileError("The folds' method, ", type, ", is not known to TMVA. Load its library first.");
    if (!file.ends_with(".xml") || !std::filesystem::is_regular_file(file))
       throw ModelFileError("The weight file ", file, " is missing. Keep the folds' files beside the main one.");
    CheckXmlFile(file);
-   std::unique_ptr<TMVA::MethodBase> method(dynamic_cast<TMVA::MethodBase *>(methods.Create(type, data, file)));
+   TMVA::IMethod *created = TMVA::ClassifierFactory::Instance().Create(type, data, file);
+   std::unique_ptr<TMVA::MethodBase> method(dynamic_cast<TMVA::MethodBase *>(created));
    method->SetupMethod();
    method->DeclareCompatibilityOptions();
    method->ReadStateFromFile();
@@ -81,16 +91,19 @@ void MethodCrossValidated::BindEventId(const ULong64_t *id)
    fId = id;
 }
 
+/// The models whose responses are averaged for this event.
 std::span<const int> MethodCrossValidated::Chosen(const TMVA::Event &event) const
 {
    if (fModels.empty())
       throw ModelFileError(GetName(), " has no models: its weight file has no <Weights>.");
    const SeenEvents &seen = fEnsemble.seen;
-   if (const auto unseen = fId ? seen.ModelsFor(*fId) : seen.ModelsFor(event); !unseen.empty())
-      return unseen;
+   const std::span<const int> heldOutBy = fId ? seen.ModelsFor(*fId) : seen.ModelsFor(event);
+   if (!heldOutBy.empty())
+      return heldOutBy;
    if (fEnsemble.averageNew)
       return fAll;
-   return {&fAll[Stats::FoldOfId(fId ? *fId : seen.Fingerprint(event), fAll.size())], 1};
+   const std::uint64_t id = fId ? *fId : seen.Fingerprint(event);
+   return std::span(fAll).subspan(Stats::FoldOfId(id, fAll.size()), 1);
 }
 
 Double_t MethodCrossValidated::GetMvaValue(Double_t *errorLow, Double_t *errorHigh)
@@ -145,20 +158,23 @@ void MethodCrossValidated::AddWeightsXMLTo(void *parent) const
 void MethodCrossValidated::ReadWeightsFromXML(void *weights)
 {
    auto &tools = TMVA::gTools();
-   if (const std::string version = Attribute(weights, "FormatVersion"); version != kFormatVersion)
+   const std::string version = Attribute(weights, "FormatVersion");
+   if (version != kFormatVersion)
       throw ModelFileError("The weight file has format version ", version, ", and this release reads version ",
                            kFormatVersion, ". Update hepmargin.");
-   fEnsemble = {Attribute(weights, "Method"), {}, Attribute(weights, "NewEvents") != "Fold", {}};
+   fEnsemble = {};
+   fEnsemble.type = Attribute(weights, "Method");
+   fEnsemble.averageNew = Attribute(weights, "NewEvents") != "Fold";
    fModels.clear();
-   fAll.clear();
    const auto folder = std::filesystem::path(GetWeightFileName().Data()).parent_path();
    for (void *fold = tools.GetChild(weights, "Fold"); fold; fold = tools.GetNextChild(fold, "Fold")) {
       fEnsemble.files.push_back(std::filesystem::path(Attribute(fold, "File")).filename());
-      fAll.push_back(fModels.size());
       fModels.push_back(LoadMethod(fEnsemble.type, DataInfo(), folder / fEnsemble.files.back()));
    }
+   fAll = AllIndices(fModels.size());
    fEnsemble.seen = SeenEvents::FromXml(tools.GetChild(weights, "SeenEvents"), GetNVariables(), fModels.size());
-   if (const auto *fold = dynamic_cast<const PluginMethod *>(fModels.front().get()); fold && fold->TakesNaN())
+   const auto *first = dynamic_cast<const PluginMethod *>(fModels.front().get());
+   if (first && first->TakesNaN())
       LetNaNThrough();
 }
 

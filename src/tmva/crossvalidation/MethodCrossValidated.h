@@ -9,6 +9,12 @@
 
 namespace HepMargin {
 
+/// Whether this is the name of one of ROOT's Python methods, such as PyKeras.
+bool IsPythonMethod(const std::string &type);
+
+/// Whether TMVA can make a method of this name. The library of ROOT's Python methods is loaded if one is asked for.
+bool IsKnownMethod(const std::string &type);
+
 /// Reads a weight file as TMVA::Reader does.
 std::unique_ptr<TMVA::MethodBase> LoadMethod(const std::string &type, TMVA::DataSetInfo &data, const std::string &file);
 
@@ -55,7 +61,7 @@ private:
 
    Ensemble fEnsemble;
    std::vector<std::unique_ptr<TMVA::MethodBase>> fModels;
-   std::vector<int> fAll;
+   std::vector<int> fAll; ///< 0, 1, ... for each model
    const ULong64_t *fId = nullptr;
    std::vector<Float_t> fOutput;
 };

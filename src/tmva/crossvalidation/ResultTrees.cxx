@@ -1,19 +1,16 @@
 #include "tmva/crossvalidation/ResultTrees.h"
 
 #include "hepmargin/core/Error.h"
-
-#include <TFile.h>
-#include <TTree.h>
+#include "tmva/plugin/OutputTree.h"
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
+#include <cstdio>
 
 namespace HepMargin {
 
 namespace {
 
-constexpr const char *kFormatAlias = "hepmargin_format", *kFormatVersion = "1";
 constexpr std::string_view kOwnBranches[] = {"classID", "className", "weight", "cv_fold", "cv_event"};
 
 /// An input that is named like another branch, as a spectator "weight" is, gets an underscore.
@@ -25,64 +22,77 @@ TString BranchName(const TMVA::VariableInfo &column, const std::vector<CrossVali
    return taken ? name + "_" : name;
 }
 
-/// A tree that lives in a folder until it is written.
-class OutputTree {
+/// TrainTree or TestTree, with the variables that its branches read.
+class ResultTree {
 public:
-   OutputTree(TDirectory &folder, const std::string &name, const std::string &title)
-      : fTree(std::make_unique<TTree>(name.c_str(), title.c_str(), 99, &folder))
+   ResultTree(TDirectory &folder, const char *name, const TMVA::DataSetInfo &data,
+              const std::vector<CrossValidationResult> &results)
+      : fData(data), fTree(folder, name, name),
+        fInputs(data.GetNVariables() + data.GetNTargets() + data.GetNSpectators()), fScores(results.size())
    {
-      if (!folder.IsWritable())
-         throw OutputError("The output file ", folder.GetPath(), " is not open for writing.");
-      fTree->SetAlias(kFormatAlias, kFormatVersion);
+      std::vector<TMVA::VariableInfo> inputs = data.GetVariableInfos();
+      Append(inputs, data.GetTargetInfos());
+      Append(inputs, data.GetSpectatorInfos());
+
+      fTree->Branch("classID", &fClassId);
+      fTree->Branch("className", fClassName, "className/C");
+      for (std::size_t k = 0; k < inputs.size(); ++k)
+         fTree->Branch(BranchName(inputs[k], results), &fInputs[k]);
+      for (UInt_t k = 0; k < data.GetNTargets(); ++k)
+         fTree->SetAlias(Text("hepmargin_target", k).c_str(), BranchName(data.GetTargetInfo(k), results));
+      fTree->Branch("weight", &fWeight);
+      for (std::size_t k = 0; k < results.size(); ++k)
+         fTree->Branch(results[k].title.c_str(), &fScores[k]);
+      fTree->Branch("cv_fold", &fFold);
+      fTree->Branch("cv_event", &fNumber);
    }
 
-   TTree *operator->() { return fTree.get(); }
-
-   void Write()
+   void Fill(const TMVA::Event &event, std::size_t number, int fold, const std::vector<double> &scores)
    {
-      if (fTree->Write("", TObject::kOverwrite) <= 0 || fTree->GetCurrentFile()->TestBit(TFile::kWriteError))
-         throw OutputError("The tree ", fTree->GetName(), " cannot be written to the output file.");
+      fClassId = event.GetClass();
+      std::snprintf(fClassName, sizeof fClassName, "%s", fData.GetClassInfo(fClassId)->GetName());
+      auto next = fInputs.begin();
+      for (const auto *values : {&event.GetValues(), &event.GetTargets(), &event.GetSpectators()})
+         next = std::copy(values->begin(), values->end(), next);
+      fWeight = event.GetOriginalWeight();
+      std::ranges::copy(scores, fScores.begin());
+      fFold = fold;
+      fNumber = number;
+      fTree->Fill();
    }
+
+   void Write() { fTree.Write(); }
 
 private:
-   std::unique_ptr<TTree> fTree;
+   const TMVA::DataSetInfo &fData;
+   OutputTree fTree;
+   Int_t fClassId = 0, fFold = 0;
+   Long64_t fNumber = 0;
+   char fClassName[256] = {};
+   std::vector<Float_t> fInputs; ///< variables, targets and spectators
+   std::vector<double> fScores;
+   double fWeight = 0;
 };
 
 } // namespace
 
-void WriteTable(TDirectory &folder, const std::string &name, const std::string &title, const NamedColumns &columns)
-{
-   const TDirectory::TContext inside(&folder);
-   OutputTree tree(folder, name, title);
-   std::vector<double> row(columns.size());
-   for (std::size_t k = 0; k < row.size(); ++k)
-      tree->Branch(columns[k].first.c_str(), &row[k], "value/D");
-   for (std::size_t i = 0; i < columns.front().second.size(); ++i) {
-      for (std::size_t k = 0; k < row.size(); ++k)
-         row[k] = columns[k].second[i];
-      tree->Fill();
-   }
-   tree.Write();
-}
-
 void WriteJackknife(TDirectory &folder, const std::string &title, const std::vector<double> &values,
                     const std::vector<Stats::JackknifePoint> &points)
 {
-   NamedColumns table{{"value", values},        {"train", {}}, {"train_error", {}}, {"validation", {}},
-                      {"validation_error", {}}, {"gap", {}},   {"gap_error", {}}};
-   for (const auto &[train, validation, gap] : points) {
-      std::size_t column = 1;
-      for (const Stats::Estimate &estimate : {train, validation, gap}) {
-         table[column++].second.push_back(estimate.value);
-         table[column++].second.push_back(estimate.error);
-      }
+   const std::vector<std::string> columns{"value", "train",    "train_error", "validation", "validation_error",
+                                          "gap",   "gap_error"};
+   std::vector<std::vector<double>> rows;
+   for (std::size_t n = 0; n < points.size(); ++n) {
+      const auto &[train, validation, gap] = points[n];
+      rows.push_back({values[n], train.value, train.error, validation.value, validation.error, gap.value, gap.error});
    }
-   WriteTable(folder, "Jackknife", title, table);
+   WriteTable(folder, "Jackknife", title, columns, rows);
 }
 
 void RefuseToReplaceFactoryTrees(TDirectory &folder)
 {
-   if (const auto *tree = folder.Get<TTree>("TestTree"); tree && !tree->GetAlias(kFormatAlias))
+   const auto *tree = folder.Get<TTree>("TestTree");
+   if (tree && !IsOutputTree(*tree))
       throw InputError(folder.GetPath(), " has a Factory's TestTree, which the cross-validation would replace. Give it "
                                          "an output file of its own.");
 }
@@ -90,45 +100,14 @@ void RefuseToReplaceFactoryTrees(TDirectory &folder)
 void WriteResultTrees(TDirectory &folder, const TMVA::DataSetInfo &data, const std::vector<TMVA::Event> &events,
                       const std::vector<CrossValidationResult> &results)
 {
-   const TDirectory::TContext inside(&folder);
    for (const bool training : {true, false}) {
-      const char *name = training ? "TrainTree" : "TestTree";
-      OutputTree tree(folder, name, name);
-      Int_t classId = 0, fold = 0;
-      Long64_t number = 0;
-      char className[256] = {};
-      std::vector<Float_t> inputs(data.GetNVariables() + data.GetNTargets() + data.GetNSpectators());
+      ResultTree tree(folder, training ? "TrainTree" : "TestTree", data, results);
       std::vector<double> scores(results.size());
-      double weight = 0;
-
-      tree->Branch("classID", &classId);
-      tree->Branch("className", className, "className/C");
-      Float_t *input = inputs.data();
-      for (const auto *columns : {&data.GetVariableInfos(), &data.GetTargetInfos(), &data.GetSpectatorInfos()})
-         for (const TMVA::VariableInfo &column : *columns)
-            tree->Branch(BranchName(column, results), input++);
-      for (UInt_t k = 0; k < data.GetNTargets(); ++k)
-         tree->SetAlias(Text("hepmargin_target", k).c_str(), BranchName(data.GetTargetInfo(k), results));
-      tree->Branch("weight", &weight);
-      for (std::size_t k = 0; k < results.size(); ++k)
-         tree->Branch(results[k].title.c_str(), &scores[k]);
-      tree->Branch("cv_fold", &fold);
-      tree->Branch("cv_event", &number);
-
-      for (; number < std::ssize(events); ++number) {
-         const TMVA::Event &event = events[number];
+      for (std::size_t i = 0; i < events.size(); ++i) {
          for (std::size_t k = 0; k < results.size(); ++k)
-            scores[k] = (training ? results[k].trainScore : results[k].score)[number];
-         if (std::isnan(scores[0]))
-            continue;
-         classId = event.GetClass();
-         std::snprintf(className, sizeof className, "%s", data.GetClassInfo(classId)->GetName());
-         input = inputs.data();
-         for (const auto *values : {&event.GetValues(), &event.GetTargets(), &event.GetSpectators()})
-            input = std::ranges::copy(*values, input).out;
-         weight = event.GetOriginalWeight();
-         fold = results[0].fold[number];
-         tree->Fill();
+            scores[k] = training ? results[k].trainScore[i] : results[k].score[i];
+         if (!std::isnan(scores[0])) // NaN marks an event that has no such score
+            tree.Fill(events[i], i, results[0].fold[i], scores);
       }
       tree.Write();
    }

@@ -7,15 +7,9 @@
 #include <TMVA/Event.h>
 
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace HepMargin {
-
-using NamedColumns = std::vector<std::pair<std::string, std::vector<double>>>;
-
-/// Writes columns of equal length as a tree, whose alias hepmargin_format holds the format version.
-void WriteTable(TDirectory &folder, const std::string &name, const std::string &title, const NamedColumns &columns);
 
 void WriteJackknife(TDirectory &folder, const std::string &title, const std::vector<double> &values,
                     const std::vector<Stats::JackknifePoint> &points);

@@ -14,7 +14,7 @@ namespace HepMargin {
 
 /// The events of a cross-validation, and for each the models that did not train on it.
 ///
-/// An event is known by its id, or by a sketch: two fixed linear combinations of its variables. A sketch is matched
+/// An event is known by its id, or by its projection: two fixed linear combinations of its variables. That is matched
 /// within rounding, since a program seldom computes an expression to the same last bit as TTreeFormula did.
 class SeenEvents {
 public:
@@ -34,16 +34,17 @@ public:
 
 private:
    struct Row {
-      std::array<double, 2> sketch;
+      std::array<double, 2> projection;
       std::uint64_t id;
       std::vector<int> models;
    };
 
-   std::array<double, 2> Sketch(const TMVA::Event &event) const;
+   std::array<double, 2> Project(const TMVA::Event &event) const;
+   void ReadRows(const char *text, std::size_t modelsPerEvent, std::size_t models);
    void Index(bool hasIds);
 
    std::vector<std::array<double, 2>> fFactors; ///< per variable
-   std::vector<Row> fRows;                      ///< in rising order of sketch
+   std::vector<Row> fRows;                      ///< in rising order of projection
    std::unordered_map<std::uint64_t, std::size_t> fRowOfId;
 };
 

@@ -2,7 +2,9 @@
 #include "hepmargin/core/Files.h"
 #include "hepmargin/tmva/keras/ExportedKeras.h"
 #include "tmva/bfb/PretrainedOptions.h"
-#include "tmva/plugin/MethodInterface.h"
+#include "tmva/plugin/OptionString.h"
+#include "tmva/plugin/TmvaXml.h"
+#include "tmva/plugin/Variables.h"
 
 #include <TMD5.h>
 #include <TMVA/DataSetInfo.h>
@@ -23,17 +25,31 @@ constexpr int kFormat = 1;
 std::string Escaped(const std::string &path)
 {
    std::string text;
-   for (const unsigned char c : path)
-      text += c > 127 || std::isalnum(c) || c == '/' || c == '.' ? std::string(1, c) : Form("\\x%02x", c);
+   for (const unsigned char c : path) {
+      const bool harmless = c > 127 || std::isalnum(c) || c == '/' || c == '.';
+      if (harmless)
+         text += c;
+      else
+         text += Form("\\x%02x", c);
+   }
    return text;
 }
 
 std::string Content(const std::string &path)
 {
    std::ifstream file(path, std::ios::binary);
-   if (std::error_code error; !file || !fs::is_regular_file(path, error))
+   std::error_code error;
+   if (!file || !fs::is_regular_file(path, error))
       throw ModelFileError("Its Keras model ", path, " is missing. Keep the two files in one folder.");
    return Text(file.rdbuf());
+}
+
+/// The labels may differ from the couplings in case, unless that hides couplings such as l5 and L5 being swapped.
+bool AreInOrder(const std::vector<std::string> &labels, const std::vector<std::string> &couplings)
+{
+   if (std::ranges::is_permutation(labels, couplings))
+      return labels == couplings;
+   return std::ranges::equal(labels, couplings, EqualIgnoringCase);
 }
 
 std::string Digest(const std::string &content)
@@ -52,7 +68,8 @@ std::optional<KerasExport> KerasExport::Read(const std::string &weightFile)
       const Xml::Node weights = root.child("Weights");
       if (!weights.attribute("Exported"))
          return std::nullopt;
-      if (const auto format = Xml::Whole(weights, "Exported", 1, 1 << 30); format > kFormat)
+      const auto format = Xml::Whole(weights, "Exported", 1, 1 << 30);
+      if (format > kFormat)
          throw ModelFileError("The export has format ", format, ", and this version reads up to ", kFormat,
                               ". Update hepmargin.");
       KerasExport found;
@@ -72,7 +89,9 @@ std::optional<KerasExport> KerasExport::Read(const std::string &weightFile)
 
 std::optional<KerasExport> KerasExport::ForReader(const TString &weightFile, const TMVA::DataSetInfo &data)
 {
-   const auto found = weightFile.EndsWith(".xml") ? Read(weightFile.Data()) : std::nullopt;
+   if (!weightFile.EndsWith(".xml"))
+      return std::nullopt;
+   const std::optional<KerasExport> found = Read(weightFile.Data());
    if (found)
       CheckReadersVariables(weightFile.Data(), data);
    return found;
@@ -85,18 +104,20 @@ std::optional<KerasExport> KerasExport::ForFactory(const TString &options, const
       if (EqualIgnoringCase(name, "Model"))
          folder = PercentDecoded(value);
       else
-         others += ':' + name + (value.empty() ? "" : '=' + value);
+         others += ':' + OptionPart{name, value}.AsText();
    }
    if (folder.empty())
       return std::nullopt;
    RefuseVarTransform(others);
    const std::string file = folder + "/PyKeras.weights.xml";
    std::optional<KerasExport> found;
-   if (std::error_code error; !fs::exists(file, error) || !(found = Read(file)))
+   std::error_code error;
+   if (fs::exists(file, error))
+      found = Read(file);
+   if (!found)
       throw ModelFileError(folder, " holds no exported model. Call classifier.export_pykeras first.");
    const std::vector<std::string> labels = VariableLabels(data);
-   if (!std::ranges::equal(labels, found->fVariables, EqualIgnoringCase) ||
-       (labels != found->fVariables && std::ranges::is_permutation(labels, found->fVariables)))
+   if (!AreInOrder(labels, found->fVariables))
       throw InputError("The data loader has the variables ", Listed(labels), ", but PyKeras needs exactly ",
                        Listed(found->fVariables), ", in this order. The native method BFB takes any order.");
    found->fOtherOptions = others;
@@ -113,9 +134,9 @@ void KerasExport::CopyFor(const TMVA::MethodBase &method)
 {
    if (!method.IsModelPersistence())
       return;
-   const fs::path copy = fs::absolute(method.GetWeightFileName().Data())
-                            .replace_extension()
-                            .replace_extension(fs::path(fModel).extension());
+   fs::path copy = fs::absolute(method.GetWeightFileName().Data()); // JOB_TITLE.weights.xml
+   copy.replace_extension();
+   copy.replace_extension(fs::path(fModel).extension()); // JOB_TITLE.keras
    WriteAtomically(copy, Content(fModel));
    fModel = copy;
 }

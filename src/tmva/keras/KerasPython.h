@@ -4,7 +4,7 @@
 
 namespace HepMargin {
 
-/// A Python statement that sets the environment for this back end: "jax" or "tensorflow".
-std::string KerasSettings(const std::string &backend);
+/// Python that sets the environment for this back end: "jax" or "tensorflow".
+std::string PythonToChooseBackend(const std::string &backend);
 
 } // namespace HepMargin

@@ -2,7 +2,8 @@
 
 #include "hepmargin/core/Error.h"
 #include "hepmargin/core/Files.h"
-#include "tmva/plugin/MethodInterface.h"
+#include "tmva/plugin/Variables.h"
+#include "tmva/workarounds/DataSets.h"
 
 #include <TMVA/DataSetInfo.h>
 
@@ -31,19 +32,18 @@ const TMVA::Event &PluginMethod::TakeEvent()
    // TMVA clears a passed event only if no error is thrown, and it would then stand in for all later ones.
    if (fTmpEvent)
       return *std::exchange(fTmpEvent, nullptr);
-   return *(TakesNaN() ? DataInfo().GetDataSet() : Data())->GetEvent();
+   const TMVA::DataSet *events = TakesNaN() ? DataInfo().GetDataSet() : Data();
+   return *events->GetEvent();
 }
 
 /// The Reader looks for NaN in the method's own data set. That gets an event of zeros, which TakeEvent passes over.
 void PluginMethod::LetNaNThrough()
 {
-   if (GetNVariables() == 0 || !DataInfo().GetVariableInfo(0).GetExternalLink())
+   const bool inReader = GetNVariables() > 0 && DataInfo().GetVariableInfo(0).GetExternalLink();
+   if (!inReader)
       return;
-   using Zeros = std::vector<Float_t>;
-   fBlank = std::make_unique<TMVA::DataSet>(DataInfo());
-   fBlank->AddEvent(new TMVA::Event(Zeros(GetNVariables()), Zeros(GetNTargets()), Zeros(DataInfo().GetNSpectators())),
-                    TMVA::Types::kTraining);
-   fTmpData = fBlank.get();
+   fZeros = DataSetOfZeros(DataInfo());
+   fTmpData = fZeros.get();
 }
 
 void PluginMethod::WriteClass(const TString &path, const std::string &source) const

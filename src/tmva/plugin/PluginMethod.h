@@ -1,5 +1,6 @@
 #pragma once
 
+#include <TMVA/ClassifierFactory.h>
 #include <TMVA/DataSet.h>
 #include <TMVA/MethodBase.h>
 
@@ -7,6 +8,28 @@
 #include <string>
 
 namespace HepMargin {
+
+/// Whether a Reader is asking for a method. It gives neither job nor title, and the weight file in place of the
+/// options.
+inline bool IsForReader(const TString &job, const TString &title)
+{
+   return job.IsNull() && title.IsNull();
+}
+
+template <class Method>
+TMVA::IMethod *CreateMethod(const TString &job, const TString &title, TMVA::DataSetInfo &data, const TString &options)
+{
+   if (IsForReader(job, title))
+      return new Method(data, options);
+   return new Method(job, title, data, options);
+}
+
+/// Makes a method known to TMVA's Factory and Reader.
+inline bool RegisterMethod(TMVA::Types::EMVA type, const char *name, TMVA::ClassifierFactory::Creator create)
+{
+   TMVA::Types::Instance().AddTypeMapping(type, name);
+   return TMVA::ClassifierFactory::Instance().Register(name, create);
+}
 
 /// What the plugin's TMVA methods share.
 class PluginMethod : public TMVA::MethodBase {
@@ -19,7 +42,7 @@ public:
    PluginMethod(TMVA::Types::EMVA type, TMVA::DataSetInfo &data, const TString &weightFile);
 
    /// Whether a Reader passes NaN on to this method, where it would answer −999 itself.
-   bool TakesNaN() const { return fBlank != nullptr; }
+   bool TakesNaN() const { return fZeros != nullptr; }
 
 protected:
    /// The event to respond to, before VarTransform. Call it once for each response.
@@ -35,7 +58,7 @@ protected:
    void ReadWeightsFromStream(std::istream &) override;
 
 private:
-   std::unique_ptr<TMVA::DataSet> fBlank;
+   std::unique_ptr<TMVA::DataSet> fZeros; ///< see LetNaNThrough
 };
 
 } // namespace HepMargin

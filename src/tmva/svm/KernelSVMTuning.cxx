@@ -2,13 +2,14 @@
 
 #include "hepmargin/core/Error.h"
 #include "hepmargin/core/Strings.h"
+#include "hepmargin/stats/Merit.h"
 #include "tmva/crossvalidation/FoldData.h"
-#include "tmva/crossvalidation/ResultTrees.h"
+#include "tmva/plugin/OutputTree.h"
+#include "tmva/workarounds/QuietMinuit.h"
 
 #include <Minuit2/FCNBase.h>
 #include <Minuit2/FunctionMinimum.h>
 #include <Minuit2/MnMigrad.h>
-#include <Minuit2/MnPrint.h>
 #include <TMVA/DataSet.h>
 
 #include <algorithm>
@@ -17,60 +18,93 @@ namespace HepMargin {
 
 namespace {
 
+namespace Minuit = ROOT::Minuit2;
+
+/// The prefix of TMVA's names for the widths of MultiGauss.
+constexpr std::string_view kWidthPrefix = "Gamma_";
+
+class MinuitFunction : public Minuit::FCNBase {
+public:
+   explicit MinuitFunction(const Tuning::Minimisation &job) : fJob(job) {}
+
+   double operator()(const std::vector<double> &units) const override { return fJob.function(units); }
+   double Up() const override { return 1; }
+
+private:
+   const Tuning::Minimisation &fJob;
+};
+
 void Migrad(const Tuning::Minimisation &job)
 {
-   namespace Minuit = ROOT::Minuit2;
-   struct Function : Minuit::FCNBase {
-      const Tuning::Minimisation &job;
-      explicit Function(const Tuning::Minimisation &given) : job(given) {}
-      double operator()(const std::vector<double> &units) const override { return job.function(units); }
-      double Up() const override { return 1; }
-   } function(job);
    // The search ends Migrad by making the function flat, and keeps its own best point: the complaints mean nothing.
-   struct Silence {
-      int level = Minuit::MnPrint::SetGlobalLevel(-1);
-      ~Silence() { Minuit::MnPrint::SetGlobalLevel(level); }
-   } silence;
-
-   Minuit::MnUserParameterState start(std::vector<double>(job.variables, 0), std::vector<double>(job.variables, 1));
+   const QuietMinuit quiet;
+   const std::vector<double> values(job.variables, 0), errors(job.variables, 1);
+   Minuit::MnUserParameterState start(values, errors);
    start.SetPrecision(job.precision);
+   const MinuitFunction function(job);
    Minuit::MnMigrad migrad(function, start, Minuit::MnStrategy(0));
    migrad(job.maxCalls, job.tolerance);
 }
 
-/// A significance needs each class's true yield, but NormMode has rescaled the training weights. TMVA leaves the test
-/// weights as they were, so their mean gives the scale back. Nothing else about a test event is read.
-std::vector<double> WeightsAtTrueYields(const Svm::Sample &sample, TMVA::DataSetInfo &data)
+struct ClassTotal {
+   double weight = 0;
+   double events = 0;
+};
+
+std::vector<ClassTotal> ClassTotals(TMVA::DataSetInfo &data, TMVA::Types::ETreeType sample)
 {
-   const std::size_t classes = data.GetNClasses();
-   std::array<std::vector<double>, 2> sums, counts;
-   for (const auto type : {TMVA::Types::kTraining, TMVA::Types::kTesting}) {
-      sums[type].resize(classes);
-      counts[type].resize(classes);
-      for (const TMVA::Event *event : data.GetDataSet()->GetEventCollection(type)) {
-         sums[type][event->GetClass()] += event->GetOriginalWeight();
-         ++counts[type][event->GetClass()];
-      }
+   std::vector<ClassTotal> totals(data.GetNClasses());
+   for (const TMVA::Event *event : data.GetDataSet()->GetEventCollection(sample)) {
+      totals[event->GetClass()].weight += event->GetOriginalWeight();
+      ++totals[event->GetClass()].events;
    }
-   const auto &[trainSum, testSum] = sums;
-   const auto &[trainCount, testCount] = counts;
-   const auto *fold = dynamic_cast<const FoldData *>(&data);
-   std::vector<double> yields = fold ? fold->Yields() : std::vector<double>();
+   return totals;
+}
+
+/// Each class's yield in the whole sample. NormMode has rescaled the training weights, but TMVA leaves the test weights
+/// as they were, so their mean gives the scale back. Nothing else about a test event is read.
+std::vector<double> TrueYields(TMVA::DataSetInfo &data, const std::vector<ClassTotal> &train)
+{
+   if (const auto *fold = dynamic_cast<const FoldData *>(&data))
+      return fold->Yields();
+   constexpr double kFewestForAMean = 100;
    const bool rescaled = !data.GetNormalization().EqualTo("None", TString::kIgnoreCase);
-   for (std::size_t number = yields.size(); number < classes; ++number) {
-      constexpr double kFewestForAMean = 100;
-      if (rescaled && testCount[number] < kFewestForAMean)
+   const std::vector<ClassTotal> test = ClassTotals(data, TMVA::Types::kTesting);
+   std::vector<double> yields;
+   for (std::size_t number = 0; number < test.size(); ++number) {
+      if (!rescaled)
+         yields.push_back(train[number].weight + test[number].weight);
+      else if (test[number].events >= kFewestForAMean)
+         yields.push_back(test[number].weight * (1 + train[number].events / test[number].events));
+      else
          throw InputError("Tuning on a significance needs the true yields, which NormMode=", data.GetNormalization(),
                           " has rescaled, and too few test events are left to tell them. Use NormMode=None.");
-      yields.push_back(rescaled ? testSum[number] * (1 + trainCount[number] / testCount[number])
-                                : trainSum[number] + testSum[number]);
    }
+   return yields;
+}
+
+/// The training weights, scaled so that each class has its true yield, as a significance needs.
+std::vector<double> WeightsAtTrueYields(const Svm::Sample &sample, TMVA::DataSetInfo &data)
+{
+   const std::vector<ClassTotal> train = ClassTotals(data, TMVA::Types::kTraining);
+   const std::vector<double> yields = TrueYields(data, train);
    std::vector<double> weights;
    for (std::size_t i = 0; i < sample.events.rows; ++i) {
       const UInt_t number = data.GetClassInfo(sample.classes[sample.labels[i]])->GetNumber();
-      weights.push_back(sample.weights[i] * yields[number] / trainSum[number]);
+      weights.push_back(sample.weights[i] * yields[number] / train[number].weight);
    }
    return weights;
+}
+
+/// The variable that a name such as Gamma_2 stands for.
+std::optional<std::size_t> VariableOfWidth(std::string_view name, std::size_t variables)
+{
+   if (!name.starts_with(kWidthPrefix))
+      return std::nullopt;
+   const std::optional<double> index = ParseNumber(name.substr(kWidthPrefix.size()));
+   if (!index || *index < 0 || *index >= variables)
+      return std::nullopt;
+   return static_cast<std::size_t>(*index);
 }
 
 } // namespace
@@ -103,11 +137,13 @@ std::map<TString, Double_t> TunedValues(const Tuning::TunedSvm &tuned)
 {
    std::map<TString, Double_t> values;
    for (std::size_t k = 0; k < tuned.names.size(); ++k) {
-      if (tuned.names[k] == "GammaList")
+      const std::string &name = tuned.names[k];
+      if (name == "GammaList") {
          for (std::size_t variable = 0; variable < tuned.options.gammaList.size(); ++variable)
-            values[Text("Gamma_", variable)] = tuned.options.gammaList[variable];
-      else if (tuned.names[k] != "Contrast" && tuned.names[k] != "Stage")
-         values[tuned.names[k]] = tuned.history[tuned.best].values[k];
+            values[Text(kWidthPrefix, variable)] = tuned.options.gammaList[variable];
+      } else if (name != "Contrast" && name != "Stage") { // which are the search's own, and no options
+         values[name] = tuned.history[tuned.best].values[k];
+      }
    }
    return values;
 }
@@ -117,8 +153,7 @@ void SetTunedValues(Svm::Options &options, const std::map<TString, Double_t> &va
 {
    std::vector<double> widths = options.MakeKernel(variables).gammas;
    for (const auto &[name, value] : values) {
-      const auto variable = name.BeginsWith("Gamma_") ? ParseNumber(name.View().substr(6)) : std::nullopt;
-      if (variable && *variable >= 0 && *variable < widths.size()) {
+      if (const auto variable = VariableOfWidth(name.View(), widths.size())) {
          widths[*variable] = value;
          options.Set("GammaList", FormatNumbers(widths, ","));
       } else {
@@ -130,14 +165,14 @@ void SetTunedValues(Svm::Options &options, const std::map<TString, Double_t> &va
 
 void WriteTuningHistory(TDirectory &folder, const Tuning::TunedSvm &tuned)
 {
-   NamedColumns columns;
-   for (std::size_t k = 0; k <= tuned.names.size(); ++k) {
-      auto &[name, values] =
-         columns.emplace_back(k < tuned.names.size() ? tuned.names[k] : "merit", std::vector<double>());
-      for (const Tuning::Trial &trial : tuned.history)
-         values.push_back(k < tuned.names.size() ? trial.values[k] : trial.merit);
+   std::vector<std::string> names = tuned.names;
+   names.push_back("merit");
+   std::vector<std::vector<double>> rows;
+   for (const Tuning::Trial &trial : tuned.history) {
+      rows.push_back(trial.values);
+      rows.back().push_back(trial.merit);
    }
-   WriteTable(folder, "TuningHistory", tuned.merit, columns);
+   WriteTable(folder, "TuningHistory", tuned.merit, names, rows);
 }
 
 } // namespace HepMargin

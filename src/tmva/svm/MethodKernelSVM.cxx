@@ -4,9 +4,12 @@
 #include "hepmargin/core/Threads.h"
 #include "hepmargin/svm/WeightFile.h"
 #include "hepmargin/svm/files/Standalone.h"
-#include "tmva/plugin/MethodInterface.h"
+#include "tmva/plugin/OptionString.h"
+#include "tmva/plugin/TmvaXml.h"
+#include "tmva/plugin/Variables.h"
 #include "tmva/svm/KernelSVMTuning.h"
 #include "tmva/svm/VarTransform.h"
+#include "tmva/workarounds/InverseTransform.h"
 
 #include <TError.h>
 #include <TMVA/DataSetInfo.h>
@@ -23,13 +26,46 @@ using TMVA::Endl;
 
 namespace {
 
-[[maybe_unused]] const bool registered = RegisterMethod<MethodKernelSVM>("KernelSVM");
+[[maybe_unused]] const bool registered =
+   RegisterMethod(MethodKernelSVM::kType, "KernelSVM", CreateMethod<MethodKernelSVM>);
+
+/// Tells the log every ten seconds that the fit is alive.
+class ProgressLog {
+public:
+   explicit ProgressLog(TMVA::MsgLogger &log) : fLog(log) {}
+
+   void operator()(const Svm::Status &status)
+   {
+      if (Clock::now() < fNextLine)
+         return;
+      fLog << TMVA::kINFO << status.steps << " steps so far" << Endl;
+      fNextLine = Clock::now() + kInterval;
+   }
+
+private:
+   using Clock = std::chrono::steady_clock;
+   static constexpr std::chrono::seconds kInterval{10};
+
+   TMVA::MsgLogger &fLog;
+   Clock::time_point fNextLine = Clock::now() + kInterval;
+};
+
+/// The <Transformations> element that TMVA would write.
+std::string TransformationsXml(const TMVA::TransformationHandler &handler)
+{
+   TXMLEngine &engine = TMVA::gTools().xmlengine();
+   void *holder = engine.NewChild(nullptr, nullptr, "Holder");
+   handler.AddXMLTo(holder);
+   const std::string xml = XmlText(engine.GetChild(holder));
+   engine.FreeNode(holder);
+   return xml;
+}
 
 } // namespace
 
 MethodKernelSVM::MethodKernelSVM(const TString &job, const TString &title, TMVA::DataSetInfo &data,
                                  const TString &options)
-   : PluginMethod(job, kType, title, data, SvmOptionSlots::Vetted(options))
+   : PluginMethod(job, kType, title, data, SvmOptionSlots::Checked(options))
 {
 }
 
@@ -63,17 +99,16 @@ void MethodKernelSVM::ProcessOptions()
    if (IgnoreEventsWithNegWeightsInTraining())
       fSvmOptions.negativeWeights = "Ignore";
    if (GetNVariables() > 0)
-      fSvmOptions.MakeKernel(Expressions(DataInfo().GetVariableInfos()));
+      fSvmOptions.MakeKernel(Expressions(DataInfo().GetVariableInfos())); // for its errors, at booking
 }
 
 void MethodKernelSVM::CheckSetup()
 {
-   // TMVA marks each option that it understood with '~', and its own error for the others says only "FATAL error".
-   for (const auto &[name, value] : OptionParts(GetOptions()))
-      if (!name.starts_with('~')) {
-         Svm::Options().Set(name, value);
-         throw InputError("KernelSVM cannot use the option ", name, ". Give Name=value, with a name from its help.");
-      }
+   if (const auto unknown = FirstUnknownOption(GetOptions())) {
+      Svm::Options().Set(unknown->name, unknown->value); // which has the better message for an unknown name
+      throw InputError("KernelSVM cannot use the option ", unknown->name,
+                       ". Give Name=value, with a name from its help.");
+   }
    MethodBase::CheckSetup();
    if (!IsConstructedFromWeightFile() && !DataInfo().GetSplitOptions().IsNull())
       CheckEvents();
@@ -85,18 +120,19 @@ void MethodKernelSVM::CheckEvents()
 {
    if (!DoRegression() && DataInfo().GetNClasses() < 2)
       throw InputError("The data loader has only one class. Add signal and background events.");
-   std::vector<bool> weighted(DataInfo().GetNClasses());
+   std::vector<bool> hasWeight(DataInfo().GetNClasses());
    try {
       for (const TMVA::Event *event : Data()->GetEventCollection(TMVA::Types::kTraining))
          if (event->GetOriginalWeight() > 0)
-            weighted[event->GetClass()] = true;
+            hasWeight[event->GetClass()] = true;
    } catch (const std::runtime_error &) {
       throw InputError("TMVA could not read the events; its log says why. It refuses infinite and NaN values: cut "
                        "them, or mark them as missing with a variable such as \"m := TMath::Finite(m) ? m : -999\".");
    }
-   if (const auto empty = std::ranges::find(weighted, false); empty != weighted.end())
-      throw InputError("Class ", DataInfo().GetClassInfo(empty - weighted.begin())->GetName(),
-                       " is empty: it has no training events, or their weights are zero or negative.");
+   for (std::size_t number = 0; number < hasWeight.size(); ++number)
+      if (!hasWeight[number])
+         throw InputError("Class ", DataInfo().GetClassInfo(number)->GetName(),
+                          " is empty: it has no training events, or their weights are zero or negative.");
 }
 
 void MethodKernelSVM::GetHelpMessage() const
@@ -126,18 +162,21 @@ MethodKernelSVM::TrainingSet MethodKernelSVM::CollectTrainingSet()
 {
    Data()->SetCurrentType(TMVA::Types::kTraining);
    const std::size_t size = Data()->GetNEvents();
-   TrainingSet set{Table(size, GetNVariables()), Table(size, DoRegression() ? GetNTargets() : 0), {}, {}, {}, {}};
+   TrainingSet set;
+   set.events = Table(size, GetNVariables());
+   set.targets = Table(size, DoRegression() ? GetNTargets() : 0);
    set.variables = Expressions(DataInfo().GetVariableInfos());
-   for (UInt_t index = 0; index < DataInfo().GetNClasses() && !DoRegression(); ++index)
-      set.classes.push_back(DataInfo().GetClassInfo(index)->GetName());
+   if (!DoRegression())
+      for (UInt_t number = 0; number < DataInfo().GetNClasses(); ++number)
+         set.classes.push_back(DataInfo().GetClassInfo(number)->GetName());
    const bool swapped = SwapsClasses();
    if (swapped)
       std::ranges::reverse(set.classes);
 
-   const Svm::Preprocessing blank({}, fSvmOptions.missing);
    for (std::size_t i = 0; i < size; ++i) {
-      const TMVA::Event &original = *Data()->GetEvent(i), &event = *GetEvent(&original);
-      ReadVariables(original, event, blank, set.events[i]);
+      const TMVA::Event &original = *Data()->GetEvent(i);
+      const TMVA::Event &event = *GetEvent(&original);
+      ReadVariables(original, event, fSvmOptions.missing, set.events[i]);
       // GetWeight hides negative weights once any method of the job has been told to ignore them.
       set.weights.push_back(original.GetOriginalWeight() * original.GetBoostWeight());
       set.labels.push_back(swapped ? 1 - original.GetClass() : original.GetClass());
@@ -181,24 +220,15 @@ void MethodKernelSVM::Train()
       Tune(set, fSvmOptions);
    Svm::Options options = fSvmOptions;
    options.threads = Threads();
-   Svm::Control control;
-   using Clock = std::chrono::steady_clock;
-   constexpr std::chrono::seconds kQuiet{10};
-   control.progress = [&, next = Clock::now() + kQuiet](const Svm::Status &status) mutable {
-      if (Clock::now() < next)
-         return;
-      Log() << TMVA::kINFO << status.steps << " steps so far" << Endl;
-      next = Clock::now() + kQuiet;
-   };
-
-   const Svm::Fit fit = Svm::Train(set.View(), options, control);
+   const Svm::Fit fit = Svm::Train(set.View(), options, {.progress = ProgressLog(Log())});
    fModel = fit.model;
    for (const std::string &note : fit.notes)
       Log() << TMVA::kINFO << note << Endl;
    Log() << TMVA::kINFO << fit.supportEvents.size() << " support vectors among " << set.events.Rows() << " events"
          << Endl;
    // ROOT's warning, since a silent Factory would hide TMVA's.
-   if (const Svm::Status status = fit.model.FitStatus(); !status.converged)
+   const Svm::Status status = fit.model.FitStatus();
+   if (!status.converged)
       ::Warning("KernelSVM", "%s: %s", GetName(), Svm::DescribeUnconverged(status).c_str());
    ExitFromTraining();
 }
@@ -216,10 +246,11 @@ const TMVA::Event *MethodKernelSVM::Evaluate()
    const Svm::Model &model = Trained();
    fValues.resize(model.Data().variables.size());
    fResponse.resize(model.Responses());
-   const TMVA::Event *original = &TakeEvent(), *event = GetEvent(original);
+   const TMVA::Event *original = &TakeEvent();
+   const TMVA::Event *event = GetEvent(original);
    if (original->GetNVariables() < fValues.size())
       throw InputError("The event has ", original->GetNVariables(), " variables, but the model has ", fValues.size());
-   ReadVariables(*original, *event, model.Data().preprocessing, fValues);
+   ReadVariables(*original, *event, model.Data().preprocessing.Missing(), fValues);
    model.Response(fValues, fResponse);
    return event;
 }
@@ -234,9 +265,16 @@ Double_t MethodKernelSVM::GetMvaValue(Double_t *errorLow, Double_t *errorHigh)
 const std::vector<Float_t> &MethodKernelSVM::GetMulticlassValues()
 {
    Evaluate();
-   fOutput.assign(fResponse.begin(), fResponse.end());
-   if (fOutput.size() == 1) // the probability of the core's second class
-      fOutput.insert(SwapsClasses() ? fOutput.end() : fOutput.begin(), 1 - fResponse[0]);
+   if (fResponse.size() > 1) {
+      fOutput.assign(fResponse.begin(), fResponse.end());
+      return fOutput;
+   }
+   // Of two classes, the response is the probability of the core's second.
+   const Float_t first = 1 - fResponse[0], second = fResponse[0];
+   if (SwapsClasses())
+      fOutput = {second, first};
+   else
+      fOutput = {first, second};
    return fOutput;
 }
 
@@ -264,7 +302,7 @@ std::vector<Double_t> MethodKernelSVM::GetMvaValues(Long64_t first, Long64_t las
    Table events(last - first, model.Data().variables.size());
    for (Long64_t i = first; i < last; ++i) {
       const TMVA::Event *original = Data()->GetEvent(i);
-      ReadVariables(*original, *GetEvent(original), model.Data().preprocessing, events[i - first]);
+      ReadVariables(*original, *GetEvent(original), model.Data().preprocessing.Missing(), events[i - first]);
    }
    const Table responses = model.Response(events, Threads());
    return {responses.Values().begin(), responses.Values().end()};
@@ -280,19 +318,13 @@ const TMVA::Ranking *MethodKernelSVM::CreateRanking()
    return fRanking;
 }
 
-/// Replaces TMVA's frame too, which pastes names into C++ unescaped and only approximates VarTransform=G.
+/// Writes the whole class. TMVA's own part would paste names into C++ unescaped, and only approximate VarTransform=G.
 void MethodKernelSVM::MakeClass(const TString &path) const
 {
-   TXMLEngine &engine = TMVA::gTools().xmlengine();
-   void *holder = engine.NewChild(nullptr, nullptr, "Holder");
-   GetTransformationHandler().AddXMLTo(holder);
-   const std::string transformations = XmlText(engine.GetChild(holder));
-   engine.FreeNode(holder);
-
    Svm::ModelData model = Trained().Data();
    try {
-      model.transformations =
-         Svm::ReadTransformations(transformations, model.variables, Expressions(DataInfo().GetTargetInfos()));
+      model.transformations = Svm::ReadTransformations(TransformationsXml(GetTransformationHandler()), model.variables,
+                                                       Expressions(DataInfo().GetTargetInfos()));
    } catch (const ModelFileError &error) {
       ::Warning("KernelSVM", "%s gets no standalone class. %s", GetName(), error.what());
       return;

@@ -1,7 +1,7 @@
 #include "tmva/svm/SvmOptionSlots.h"
 
 #include "hepmargin/core/Strings.h"
-#include "tmva/plugin/MethodInterface.h"
+#include "tmva/plugin/OptionString.h"
 
 namespace HepMargin {
 
@@ -11,14 +11,14 @@ SvmOptionSlots::SvmOptionSlots()
       fSlots.push_back({option});
 }
 
-TString SvmOptionSlots::Vetted(TString options)
+TString SvmOptionSlots::Checked(TString options)
 {
    for (const char *blank : {" ", "\t", "\n"})
       options.ReplaceAll(blank, "");
    for (const auto &[name, value] : OptionParts(options))
       for (const Svm::OptionInfo &option : Svm::OptionTable())
          if (option.IsFlag() && !value.empty() && EqualIgnoringCase(name, option.name))
-            Svm::Options().Set(name, value);
+            Svm::Options().Set(name, value); // throws unless it is true or false
    return options;
 }
 
@@ -42,9 +42,9 @@ void SvmOptionSlots::Store(const Svm::Options &options)
 
 void SvmOptionSlots::CopyTo(Svm::Options &options, std::string_view name) const
 {
-   for (const auto &[option, text, flag] : fSlots)
-      if (name.empty() || name == option.name)
-         options.Set(option.name, option.IsFlag() ? (flag ? "True" : "False") : text.View());
+   for (const Slot &slot : fSlots)
+      if (name.empty() || name == slot.option.name)
+         options.Set(slot.option.name, slot.Value());
 }
 
 } // namespace HepMargin

@@ -16,7 +16,7 @@ public:
 
    /// Readies an option string for TMVA's parser. That ends a value at the first blank, which would turn "RBF + Linear"
    /// into "RBF" without a word, and answers a flag that is neither true nor false with "FATAL error" alone.
-   static TString Vetted(TString options);
+   static TString Checked(TString options);
 
    void DeclareTo(TMVA::Configurable &method);
    void Store(const Svm::Options &options);
@@ -29,6 +29,13 @@ private:
       const Svm::OptionInfo &option;
       TString text = {};
       Bool_t flag = false;
+
+      std::string_view Value() const
+      {
+         if (!option.IsFlag())
+            return text.View();
+         return flag ? "True" : "False";
+      }
    };
 
    std::vector<Slot> fSlots;

@@ -41,8 +41,8 @@ ROOT::RDF::RNode SvmReader::DefineOnNode(ROOT::RDF::RNode frame, const std::stri
                                          std::vector<std::string> columns, bool several) const
 {
    const std::string event = HiddenColumn(name);
-   frame =
-      frame.Define(event, "ROOT::RVecD{" + ArgumentList(Variables(), std::move(columns), frame.GetColumnNames()) + '}');
+   const std::string arguments = ArgumentList(Variables(), std::move(columns), frame.GetColumnNames());
+   frame = frame.Define(event, "ROOT::RVecD{" + arguments + '}');
    if (several)
       return frame.Define(name, [reader = *this](const ROOT::RVecD &one) { return reader.Responses(one); }, {event});
    return frame.Define(name, *this, {event});

@@ -1,11 +1,13 @@
-// Has ROOT's interpreter parse these headers when a macro first uses one of their names. In the dictionary they would
-// be parsed for the set-up line, which takes longer than starting ROOT. A second dictionary would have no entry for a
-// namespace, and its forward declarations crash the interpreter on std::vector<SvmReader>.
+// Has ROOT's interpreter parse these headers when a macro first uses one of their names, so that it needs no #include.
+//
+// A dictionary cannot do this. It has no entry for a whole namespace. Where it lists each name instead, the interpreter
+// crashes on a macro that starts with std::vector<HepMargin::Stats::Estimate>.
 
 #include <TROOT.h>
 
 namespace {
 
+/// Does what a dictionary's initialiser does. `names` holds each name, the code that declares it, and an end mark.
 void Register()
 {
    static const char *code = R"(
@@ -30,6 +32,9 @@ void Register()
    TROOT::RegisterModule("libHepMargin", none, none, code, "", Register, {}, names);
 }
 
-[[maybe_unused]] const bool registered = (Register(), true);
+struct RegisterOnLoad {
+   RegisterOnLoad() { Register(); }
+};
+const RegisterOnLoad registerOnLoad;
 
 } // namespace

@@ -16,7 +16,8 @@ namespace {
    if (!dladdr(reinterpret_cast<void *>(&AddIncludePath), &library))
       return;
    std::error_code error;
-   const auto folder = std::filesystem::canonical(library.dli_fname, error).parent_path().parent_path() / "include";
+   const auto libraries = std::filesystem::canonical(library.dli_fname, error).parent_path();
+   const auto folder = libraries.parent_path() / "include";
    if (!std::filesystem::is_directory(folder / "hepmargin", error))
       return;
    if (gCling)

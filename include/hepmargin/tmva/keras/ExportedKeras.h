@@ -36,7 +36,9 @@ public:
 private:
    static std::optional<KerasExport> Read(const std::string &weightFile);
 
-   std::string fModel, fDigest, fBackend, fUncertainty;
+   std::string fModel;  ///< the path of Keras's file
+   std::string fDigest; ///< its MD5
+   std::string fBackend, fUncertainty;
    std::string fOtherOptions;
    std::vector<std::string> fVariables;
 };
@@ -46,14 +48,13 @@ private:
 template <class PyKeras>
 class ExportedKeras : public PyKeras {
 public:
-   /// With `exported` null, it makes ROOT's own method.
+   /// A Reader gives neither job nor title, and its weight file in place of the options.
    static TMVA::IMethod *Create(const TString &job, const TString &title, TMVA::DataSetInfo &data,
-                                const TString &options, const KerasExport *exported)
+                                const TString &options, const KerasExport &exported)
    {
       if (job.IsNull() && title.IsNull())
-         return exported ? new ExportedKeras(*exported, data, options) : new PyKeras(data, options);
-      return exported ? new ExportedKeras(*exported, job, title, data, exported->Options())
-                      : new PyKeras(job, title, data, options);
+         return new ExportedKeras(exported, data, options);
+      return new ExportedKeras(exported, job, title, data, exported.Options());
    }
 
    void Init() override
@@ -101,6 +102,7 @@ private:
       this->PyRunString(code.c_str(), "Python could not set up the exported model", kStatements);
    }
 
+   /// Has PyKeras parse the options that name the model's file.
    void PointToModel()
    {
       this->SetOptions(fExport.Options());
