@@ -68,3 +68,10 @@ def two_clouds(size=600, variables=4, seed=0, signal_share=0.5):
     events = random.normal(size=(size, variables))
     events[:, :2] += (2 * labels[:, None] - 1) / np.sqrt(2)
     return events.astype(np.float32).astype(float), labels
+
+
+def mislabelled_without_weight(size=900):
+    """Two clouds in which two thirds of the labels are swapped, and weigh nearly nothing. Unweighted, a fit fails."""
+    events, labels = two_clouds(size)
+    is_swapped = np.arange(size) % 3 > 0
+    return events, np.where(is_swapped, 1 - labels, labels), np.where(is_swapped, 1e-4, 1.0)

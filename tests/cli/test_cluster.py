@@ -14,13 +14,17 @@ import distributed
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from hepmargin import bfb, io, svm, validation
 from hepmargin.cluster import Scheduler
 from hepmargin.errors import ClusterError, InputError
 from hepmargin.runtime.cluster import connected
-from samples import two_clouds
+from samples import mislabelled_without_weight, two_clouds
 
 
 def wait_until(condition):
@@ -115,6 +119,13 @@ def test_folds_and_trials(cluster):
     ]:
         with used(cluster):
             np.testing.assert_equal(compute(cluster.client), compute(None))
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_weights_reach_a_fit_on_a_worker(cluster, routing):
+    nested = make_pipeline(StandardScaler(), OneVsRestClassifier(svm.SVC()))
+    with used(cluster), sklearn.config_context(enable_metadata_routing=routing):
+        assert validation.cross_validate(nested, *mislabelled_without_weight(), client=cluster.client).auc > 0.85
 
 
 def test_an_oracle_learns_the_same_there(cluster):

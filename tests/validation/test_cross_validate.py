@@ -28,8 +28,8 @@ def test_scores_and_figures_equal_scikit_learns_on_the_same_folds():
     found = validation.cross_validate(LogisticRegression(), X, y, w)
     folds = model_selection.PredefinedSplit(found.fold)
     expected = model_selection.cross_val_predict(
-        LogisticRegression(), X, y, cv=folds, method="decision_function", params={"sample_weight": w}
-    )
+        LogisticRegression(), X, y, cv=folds, method="predict_proba", params={"sample_weight": w}
+    )[:, 1]
     np.testing.assert_allclose(found.scores, expected)
     aucs = [metrics.roc_auc_score(y[i], expected[i], sample_weight=w[i]) for _, i in folds.split()]
     np.testing.assert_allclose(found.fold_auc, aucs)

@@ -14,6 +14,7 @@ import typer
 
 from hepmargin import errors
 from hepmargin.cli import bfb, demo, info, svm
+from hepmargin.cli.command import StrictCommand
 from hepmargin.runtime import files
 
 app = typer.Typer(
@@ -25,8 +26,8 @@ app = typer.Typer(
     rich_markup_mode=None,  # plain help, whose examples can be copied
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-app.command()(demo.demo)
-app.command()(info.info)
+app.command(cls=StrictCommand)(demo.demo)
+app.command(cls=StrictCommand)(info.info)
 app.add_typer(svm.app, name="svm")
 app.add_typer(bfb.app, name="bfb")
 

@@ -9,12 +9,13 @@ from typing import Annotated, Any
 import typer
 
 from hepmargin.cli import options, scans
+from hepmargin.cli.command import StrictCommand
 from hepmargin.cli.results import show
 from hepmargin.errors import InputError
 
 app = typer.Typer(help="Decide whether scalar potentials are bounded from below.", no_args_is_help=True)
 for command in scans.label, scans.predict, scans.certify:
-    app.command()(command)
+    app.command(cls=StrictCommand)(command)
 
 
 class Format(StrEnum):
@@ -28,7 +29,7 @@ class Method(StrEnum):
     paper = "paper"
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 def train(
     potential: options.Potential,
     out: options.OutFolder,
@@ -73,7 +74,7 @@ def train(
     show({"out": out, "rounds": last_round["round"], "seconds": last_round["seconds"], **validation}, as_json, text)
 
 
-@app.command("slice")
+@app.command("slice", cls=StrictCommand)
 def draw_slice(
     model: options.Model,
     x: Annotated[str, typer.Option("--x", metavar="NAME=FROM:TO", help="The coupling along the x axis.")],
@@ -100,7 +101,7 @@ def draw_slice(
     show({"out": out, "at": point}, as_json, text)
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 def export(
     model: options.Model,
     out: options.OutFolder,
@@ -127,7 +128,7 @@ def export(
     show(written, as_json, "\n".join(f"{name}: {path}" for name, path in written.items()))
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 @options.grouped
 def calibrate(
     *,
@@ -157,7 +158,7 @@ def calibrate(
     show(found, running.as_json)
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 def check(
     proofs: Annotated[Path, typer.Argument(metavar="PROOFS", help="A file from `bfb certify --proofs`.")],
     as_json: options.AsJson = False,
@@ -177,7 +178,7 @@ def check(
     show({"potential": name, "counts": counts}, as_json, f"Every proof for {name} holds: {listed}.")
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 def potentials(
     potential: Annotated[
         str | None, typer.Argument(metavar="POTENTIAL", help="A name to print the formula of, or a file to check.")

@@ -38,7 +38,10 @@ OutFolder = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folde
 
 @dataclass(frozen=True)
 class Reading:
-    cut: Annotated[str | None, typer.Option(metavar="EXPR", help="Leave out the rows for which this is false.")] = None
+    cut: Annotated[
+        list[str] | None,
+        typer.Option(metavar="EXPR", help="Leave out the rows for which this is false. It may be given many times."),
+    ] = None
     names: Annotated[str | None, typer.Option(metavar="A,B", help="The columns of a text table with no header.")] = None
     separator: Annotated[
         str | None, typer.Option(metavar="KIND", help="comma, semicolon, tab or blank. By default it is found.")
@@ -52,7 +55,9 @@ class Reading:
 
         names = items(self.names)
         defined = assignments(define, "--define")
-        return Files(paths, names=names, separator=self.separator, decimal=self.decimal, define=defined, cut=self.cut)
+        return Files(
+            paths, names=names, separator=self.separator, decimal=self.decimal, define=defined, cut=self.cut or ()
+        )
 
 
 @dataclass(frozen=True)

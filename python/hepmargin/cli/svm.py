@@ -6,20 +6,23 @@ from typing import Annotated
 import typer
 
 from hepmargin.cli import options
+from hepmargin.cli.command import StrictCommand
 from hepmargin.cli.results import show
 from hepmargin.errors import InputError
 
 app = typer.Typer(help="Train and apply support vector machines.", no_args_is_help=True)
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 @options.grouped
 def train(
     *,
     out: options.OutFolder,
     inputs: Annotated[list[str] | None, typer.Argument(metavar="INPUT", help=options.INPUT_HELP)] = None,
     label: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that tells the class.")] = None,
-    signal: Annotated[str | None, typer.Option(metavar="VALUE", help="The label of signal events.")] = None,
+    signal: Annotated[
+        list[str] | None, typer.Option(metavar="VALUE", help="The label of signal events. It may be given many times.")
+    ] = None,
     signal_input: Annotated[
         list[str] | None, typer.Option(metavar="INPUT", help="Signal events, in place of INPUT and a label.")
     ] = None,
@@ -68,7 +71,7 @@ def train(
         reading.files(inputs) if inputs else None,
         out=out,
         label=label,
-        signal=signal,
+        signal=signal or None,
         signal_input=reading.files(signal_input) if signal_input else None,
         background_input=reading.files(background_input) if background_input else None,
         variables=options.items(variables),
@@ -85,7 +88,7 @@ def train(
     show(trained, running.as_json)
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 @options.grouped
 def apply(
     *,
@@ -111,7 +114,7 @@ def apply(
     show(written, running.as_json)
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 def convert(
     weights: Annotated[Path, typer.Argument(metavar="WEIGHTS", help="A weight file of TMVA's SVM.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The new weight file.")],

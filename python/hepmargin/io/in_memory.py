@@ -6,12 +6,13 @@ from typing import Any
 import awkward as ak
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from hepmargin.errors import InputError
 from hepmargin.io.arrow import Array, from_numpy, is_list, is_rectangular, is_text, to_numpy
 from hepmargin.io.chunk import MAX_ROWS, Chunk, flattened
 from hepmargin.io.column_types import cast_columns
-from hepmargin.io.expressions.expression import columns_of
+from hepmargin.io.expressions.expression import Expression, columns_of
 from hepmargin.io.inputs import Inputs
 from hepmargin.io.names import column_names, repeated
 from hepmargin.io.outputs import Output
@@ -72,6 +73,15 @@ def write(path: PathName, *tables: Any, names: Sequence[str] | None = None, **co
             rows = np.arange(start, min(start + MAX_ROWS, total))
             writer.append(writer.encode(Chunk(part, "row", rows), fields))
     warn_of(writer.notes)
+
+
+def evaluate(table: Any, expression: Expression) -> NDArray[Any]:
+    """The expression's value in each row of a table that `write` would take."""
+    columns = {name: _to_arrow(name, table[name]) for name in expression.columns}
+    lengths = {len(array) for array in columns.values()}
+    if len(lengths) != 1:
+        raise InputError(f"{expression.text} needs at least one column, and all of one length.")
+    return expression(Chunk(columns, "row", np.arange(lengths.pop())))
 
 
 class _Request:

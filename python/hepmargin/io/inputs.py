@@ -44,7 +44,7 @@ class Files:
         separator: "comma", "semicolon", "tab" or "blank". By default it is found from the first lines.
         decimal: "." or ",". By default it is found from the first lines, and a number such as 1,234 is refused.
         define: Expressions that stand in for columns, such as {"l1": "lambda1 / 2", "im_l5": "0"}.
-        cut: An expression. Rows for which it is false are left out.
+        cut: An expression, or several. Rows for which one is false are left out.
         chunk_bytes: About how much is read at a time.
     """
 
@@ -54,7 +54,7 @@ class Files:
     separator: str | None = None
     decimal: str | None = None
     define: Mapping[str, str] = field(default_factory=dict)
-    cut: str | None = None
+    cut: str | Sequence[str] | None = None
     chunk_bytes: int = 2**23
 
     def __post_init__(self) -> None:

@@ -11,7 +11,7 @@ from hepmargin.errors import InputError, InputWarning
 from hepmargin.io.arrow import DataType
 from hepmargin.io.chunk import COUNTER, Chunk, PendingChunk
 from hepmargin.io.column_types import TypesChanged, common_type
-from hepmargin.io.expressions.expression import Expression, MissingColumn
+from hepmargin.io.expressions.expression import Expression, MissingColumn, columns_of
 from hepmargin.io.expressions.functions import is_true
 from hepmargin.io.inputs import Files, Inputs
 from hepmargin.io.names import find_name, listed, suggestion
@@ -44,8 +44,8 @@ class Table:
         self._defined: dict[str, Expression] = {}
         for name, text in self.files.define.items():  # each may use those before it
             self._defined[name] = self.expression(str(text))
-        cut = self.files.cut or ""
-        self._cut = self.expression(cut) if cut.strip() else None
+        cuts = [self.files.cut] if isinstance(self.files.cut, str) else self.files.cut or []
+        self._cuts = [self.expression(cut) for cut in cuts if cut.strip()]
 
     def _note_repeated_files(self) -> None:
         counts = Counter((location.path.resolve(), location.tree) for location in self.locations)
@@ -118,9 +118,7 @@ class Table:
 
     def map[T](self, work: Callable[[Chunk], T], columns: Iterable[str], threads: int | None = None) -> Generator[T]:
         """The work's result for each chunk that has these columns and has passed the cut, in order."""
-        wanted = list(columns)
-        if self._cut:
-            wanted += self._cut.columns
+        wanted = [*columns, *columns_of(self._cuts)]
         if not wanted:  # the rows are still to be counted
             wanted = self.names[:1]
         spellings = [self._spellings(index, wanted) for index in range(len(self.sources))]
@@ -134,8 +132,8 @@ class Table:
             index, decode = job
             chunk = decode().renamed({spelling: name for name, spelling in spellings[index].items()})
             chunk = replace(chunk, share_read=(index + chunk.share_read) / len(self.sources))
-            if self._cut:
-                chunk = chunk.filtered(is_true(self._cut(chunk)))
+            for cut in self._cuts:
+                chunk = chunk.filtered(is_true(cut(chunk)))
             return work(chunk)
 
         return ordered_map(decode_and_work, pending_chunks(), threads or min(allowed_cores(), _MAX_THREADS))

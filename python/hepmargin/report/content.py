@@ -66,10 +66,21 @@ def _model(name: str, scores: Scores, confidence: float) -> Json:
     entry = {"name": name} | _merit(truth, score, scores.weight[tested], fold, scores.regression)
     if not scores.regression:
         entry |= _selection_figures(truth, score, _weights_at_full_yield(scores), fold)
+    entry["effective_events"] = _effective_events(scores)
     entry |= scores.known_figures
     entry["overlay"] = _overlay(scores)
     entry["verdict"] = _verdict(scores, confidence)
     return entry
+
+
+def _effective_events(scores: Scores) -> Json:
+    """Kish's effective sample size of the test events, for each class."""
+    if scores.regression:
+        return {"all": stats.effective_size(scores.weight[scores.is_tested])}
+    return {
+        "signal": stats.effective_size(scores.weight[scores.is_tested & (scores.truth > 0)]),
+        "background": stats.effective_size(scores.weight[scores.is_tested & (scores.truth == 0)]),
+    }
 
 
 def _merit(truth: Floats, score: Floats, weight: Floats, fold: Integers, regression: bool) -> Json:
@@ -107,7 +118,13 @@ def _selection_figures(truth: Floats, score: Floats, weight: Floats, fold: Integ
         fold = rank_by_class % _PARTS_OF_A_HOLD_OUT
     with suppress(InputError):  # too few events to choose a cut on a part of them
         selection = stats.out_of_fold_cut(truth, score, fold, weight)
-        entry["ams"] = {"significance": selection.significance, "cut": selection.cut}
+        passed_weight = np.where(score >= selection.cut, weight, 0)
+        entry["ams"] = {
+            "significance": selection.significance,
+            "cut": selection.cut,
+            "signal_efficiency": passed_weight @ truth / (weight @ truth),
+            "background_efficiency": passed_weight @ (1 - truth) / (weight @ (1 - truth)),
+        }
     return entry
 
 

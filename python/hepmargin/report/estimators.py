@@ -13,7 +13,8 @@ from hepmargin.report.material import Material, Scores, TuningHistory
 from hepmargin.report.validation_page import Report, write_report
 from hepmargin.runtime.cluster import Client, connected
 from hepmargin.runtime.files import PathName
-from hepmargin.stats.columns import Floats, column, signal_column
+from hepmargin.stats.columns import Floats, column
+from hepmargin.stats.labels import signal_column
 from hepmargin.svm.tables import default_names, named_columns
 from hepmargin.validation.folds import Folds
 from hepmargin.validation.space import Space
@@ -57,11 +58,12 @@ def from_scores(
     *,
     X: Any = None,
     name: str = "model",
+    signal: object = None,
     confidence: float = 0.95,
     title: str = "Validation report",
 ) -> Report:
     """Report on a classifier that is already trained, from its scores of its training events and of test events."""
-    truth = signal_column(y)
+    truth = signal_column(y, signal)
     scores = column(score, "scores")
     tested = column(is_test, "test flags") != 0
     weight = np.ones(len(truth)) if sample_weight is None else column(sample_weight, "weights")
@@ -93,6 +95,7 @@ def create(
     folds: Folds = 5,
     event_id: ArrayLike | None = None,
     seed: int = 0,
+    signal: object = None,
     tune: bool | Space = False,
     jackknife: tuple[str, Iterable[Any]] | None = None,
     confidence: float = 0.95,
@@ -102,13 +105,15 @@ def create(
     """Cross-validate an estimator and report on it, in one call.
 
     Args:
+        signal: The signal's label, where neither the labels nor the estimator tell.
         tune: True or a search space, to tune within each fold.
         jackknife: A parameter and its values, such as ("max_depth", range(2, 11)).
         client: A Dask cluster to fit on.
     """
+    Task(estimator, X, y, None, None, signal).require_signal()  # before any time goes into fitting
     model = estimator
     if tune:
-        model = validation.Tuned(estimator, seed=seed, space=None if tune is True else tune)
+        model = validation.Tuned(estimator, seed=seed, space=None if tune is True else tune, signal=signal)
     jackknife_result = None
     with connected(client) as workers:
         if jackknife is not None:
@@ -122,9 +127,12 @@ def create(
                 values=values,
                 event_id=event_id,
                 seed=seed,
+                signal=signal,
                 client=workers,
             )
-        result = validation.cross_validate(model, X, y, sample_weight, folds, event_id, seed, client=workers)
+        result = validation.cross_validate(
+            model, X, y, sample_weight, folds, event_id, seed, signal=signal, client=workers
+        )
     results = {type(estimator).__name__: result}
     return from_results(results, path, jackknife=jackknife_result, confidence=confidence, title=title)
 

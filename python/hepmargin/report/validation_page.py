@@ -66,6 +66,7 @@ def _performance(content: Json) -> Iterator[str]:
             f"b = {yields['background']:,.6g}. Each event's AMS cut is chosen on other events. The expected "
             "significance is that of a likelihood-ratio fit to the whole score.</p>"
         )
+    yield from _cuts(models)
     if content["comparisons"]:
         rows = [
             [f"{pair['first']} − {pair['second']}", with_error(pair["difference"]), _pvalue(pair["pvalue"])]
@@ -81,6 +82,7 @@ def _performance_table(models: Sequence[Json]) -> str:
     columns: dict[str, Callable[[Json], str]] = {
         "Model": lambda model: model["name"],
         "Events": lambda model: f"{model['events']:,}",
+        "Effective events": _effective_events,
         models[0]["merit_name"]: lambda model: with_error(model["merit"]),
     }
     if any(model.get("spread") for model in models):
@@ -91,6 +93,21 @@ def _performance_table(models: Sequence[Json]) -> str:
         columns["Expected significance"] = lambda model: with_error(model.get("expected_significance"))
     rows = [[cell(model) for cell in columns.values()] for model in models]
     return table(list(columns), rows)
+
+
+def _effective_events(model: Json) -> str:
+    return ", ".join(f"{name} {size:,.0f}" for name, size in model["effective_events"].items())
+
+
+def _cuts(models: Sequence[Json]) -> Iterator[str]:
+    rows = []
+    for model in models:
+        if "ams" in model:
+            best = model["ams"]
+            efficiencies = [f"{best['signal_efficiency']:.4g}", f"{best['background_efficiency']:.4g}"]
+            rows.append([model["name"], f"score ≥ {best['cut']:.7g}", *efficiencies])
+    if rows:
+        yield table(["Model", "Cut with the best AMS", "Signal efficiency", "Background efficiency"], rows)
 
 
 def _model(model: Json) -> Iterator[str]:

@@ -50,14 +50,14 @@ def remove_unfinished() -> None:
 
 def require_new(outputs: Iterable[PathName], inputs: Iterable[PathName]) -> None:
     """Refuse to write over an input, under any of its names, or over a folder or a device."""
-    read = {_identity(path) for path in inputs if os.path.exists(path)}
+    read = {file_identity(path) for path in inputs if os.path.exists(path)}
     for output in outputs:
-        if os.path.exists(output) and _identity(output) in read:
+        if os.path.exists(output) and file_identity(output) in read:
             raise InputError(f"Writing {Path(output)} would replace an input. Give the output another name.")
         _require_plain(output)
 
 
-def _identity(path: PathName) -> tuple[int, int]:
+def file_identity(path: PathName) -> tuple[int, int]:
     """The same for every name and link of one file."""
     status = os.stat(path)
     return status.st_dev, status.st_ino

@@ -1,7 +1,8 @@
 """Weighted statistics for classifiers: ROC curves, significances and tests of overtraining.
 
-Labels take two values, of which the greater means signal. A high score means signal. Weights may be negative as long
-as each total is positive. The numbers come from the same C++ that macros call as ``HepMargin::Stats``.
+Labels take two values, and `signal` says which is the signal. It is not needed for numbers, of which the greater is,
+or for names such as "Signal" and "bkg". A high score means signal. Weights may be negative as long as each total is
+positive. The numbers come from the same C++ that macros call as ``HepMargin::Stats``.
 """
 
 from hepmargin.stats.counts import Counts, confusion_matrix, confusion_test, histogram, histogram_test

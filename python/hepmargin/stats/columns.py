@@ -84,17 +84,6 @@ def _encode_without_sorting(labels: NDArray[Any]) -> tuple[NDArray[Any], Floats]
     return classes, index_of_offset[offsets]
 
 
-def signal_column(labels: ArrayLike) -> Floats:
-    """1 for signal, and 0 for background."""
-    classes, indices = encode_labels(labels)
-    if len(classes) != 2:
-        raise InputError(
-            f"The labels take {len(classes)} value(s), starting with {classes[:5].tolist()}. "
-            "Give two: background, and a greater one for signal."
-        )
-    return indices
-
-
 def whole_number(value: Any, what: str, bits: int = 31) -> int:
     """An argument that the core takes as an unsigned integer of this size."""
     with suppress(TypeError):

@@ -3,7 +3,8 @@
 from numpy.typing import ArrayLike
 
 from hepmargin._core import stats as core
-from hepmargin.stats.columns import Floats, column, signal_column, weight_column
+from hepmargin.stats.columns import Floats, column, weight_column
+from hepmargin.stats.labels import signal_column
 from hepmargin.stats.results import TestResult, Verdict
 
 
@@ -40,11 +41,12 @@ def generalisation_test(
     *,
     confidence: float = 0.95,
     regression: bool = False,
+    signal: object = None,
 ) -> Verdict:
     """Run every test of overtraining on a model's scores of its training events and of other events."""
 
     def scored_events(y: ArrayLike, score: ArrayLike, weights: ArrayLike | None) -> core.ScoredEvents:
-        truth = column(y, "targets") if regression else signal_column(y)
+        truth = column(y, "targets") if regression else signal_column(y, signal)
         return core.ScoredEvents(truth, column(score, "scores"), weight_column(weights))
 
     train = scored_events(y_train, score_train, weights_train)

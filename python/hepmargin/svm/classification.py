@@ -1,7 +1,7 @@
 """The classifier."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any, Self
 
@@ -13,11 +13,12 @@ from sklearn.utils.multiclass import check_classification_targets
 import hepmargin._core as core
 from hepmargin.errors import InputError, ModelFileError
 from hepmargin.stats.columns import Floats, column
+from hepmargin.stats.labels import signal_index, unknown_signal
 from hepmargin.svm.estimator import CoreSample, KernelMachine, input_errors
 
 
 class SVC(ClassifierMixin, KernelMachine):
-    """A support vector classifier for two or more classes. Of two, the larger label is the signal.
+    """A support vector classifier for two or more classes.
 
     With `scale=False` and `class_weight=None` it solves libsvm's problem, and the fitted attributes mean what those of
     scikit-learn's SVC do. `support_vectors_` is always in the units of the input.
@@ -37,6 +38,8 @@ class SVC(ClassifierMixin, KernelMachine):
         negative_weights: "cancel" against the nearest events of the same class, or "ignore".
         max_iter: The solver's limit, in steps per event.
         verbose: Whether to show progress. None shows it after two seconds on a terminal, and every 30 in a log.
+        signal: Of two labels, the one that a saved model gives the probability of, and that figures call signal. It
+            is not needed for numbers, of which the greater is, or for names such as "Signal" and "bkg".
     """
 
     def __init__(
@@ -57,6 +60,7 @@ class SVC(ClassifierMixin, KernelMachine):
         max_iter: int | None = None,
         random_state: int | None = 0,
         verbose: bool | None = None,
+        signal: object = None,
     ) -> None:
         self.kernel = kernel
         self.C = C
@@ -74,6 +78,7 @@ class SVC(ClassifierMixin, KernelMachine):
         self.max_iter = max_iter
         self.random_state = random_state
         self.verbose = verbose
+        self.signal = signal
 
     def _balances(self) -> bool:
         if self.class_weight is None or isinstance(self.class_weight, Mapping):
@@ -93,13 +98,32 @@ class SVC(ClassifierMixin, KernelMachine):
                 raise InputError(f"class_weight names {unknown.pop()!r}, but the classes are {classes}.")
             factors = column([self.class_weight.get(label, 1) for label in classes], "class weights")
             weights = weights * factors[labels]
-        names = [str(label) for label in self.classes_]
+        self._signal_index = self._find_signal()
+        if self._is_reversed:
+            labels = 1 - labels
+        names = [str(label) for label in self._in_core_order(self.classes_)]
         return CoreSample(events, self._variables(), weights, names, labels.astype(np.int32), np.empty((0, 0)))
+
+    def _find_signal(self) -> int | None:
+        """Its place in `classes_`, if there are two classes and it is known."""
+        if len(self.classes_) != 2:
+            return None
+        if self.classes_.tolist() == [0, 1] and self.signal not in (None, 0, 1):
+            return None  # one of scikit-learn's ensembles has numbered the labels, and only it knows how
+        return signal_index(self.classes_, self.signal)
+
+    @property
+    def _is_reversed(self) -> bool:
+        """scikit-learn needs `classes_` sorted, but the core's second class is the signal."""
+        return self._signal_index == 0
+
+    def _in_core_order(self, by_class: NDArray[Any]) -> NDArray[Any]:
+        return by_class[::-1] if self._is_reversed else by_class
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Train on an array of shape (events, variables), or on a table with named columns."""
         sample = self._sample(X, y, sample_weight)
-        labels = json.dumps(self.classes_.tolist(), default=str)
+        labels = json.dumps(self._in_core_order(self.classes_).tolist(), default=str)
         model = self._train(sample)
         self._adopt(core.WeightFile(model, self._options(), classes=sample.classes, targets=[], labels=labels))
         return self
@@ -118,19 +142,44 @@ class SVC(ClassifierMixin, KernelMachine):
         for (first, second), machine in zip(combinations(range(n_classes), 2), machines, strict=True):
             rows = np.where(class_of_vector[machine.support] == first, second - 1, first)
             self.dual_coef_[rows, machine.support] = sign * machine.coefficients
+        if self._is_reversed:
+            self._reverse_attributes()
 
-    @classmethod
-    def _from_file(cls, file: core.WeightFile) -> Self:
-        estimator = super()._from_file(file)
-        estimator.class_weight = "balanced" if file.options["Balance"] == "True" else None
-        estimator.classes_ = _stored_labels(file)
-        return estimator
+    def _reverse_attributes(self) -> None:
+        """From the core's order of the two classes to that of `classes_`."""
+        background_vectors = self.n_support_[0]
+        order = np.roll(np.arange(self.n_support_.sum()), -background_vectors)
+        self.support_vectors_ = self.support_vectors_[order]
+        if hasattr(self, "support_"):
+            self.support_ = self.support_[order]
+        self.dual_coef_ = -self.dual_coef_[:, order]
+        self.intercept_ = -self.intercept_
+        self.n_support_ = self.n_support_[::-1]
+
+    def _describe(self, file: core.WeightFile) -> None:
+        super()._describe(file)
+        self.class_weight = "balanced" if file.options["Balance"] == "True" else None
+        self.classes_ = _stored_labels(file)
+        self._signal_index = None
+        if len(self.classes_) == 2:
+            signal = self.classes_.tolist()[1]
+            self.classes_.sort()
+            self._signal_index = signal_index(self.classes_, signal)
+            if signal_index(self.classes_) != self._signal_index:
+                self.signal = signal
+
+    def _file_to_save(self, variables: Sequence[str] | None = None) -> core.WeightFile:
+        file = super()._file_to_save(variables)
+        if len(self.classes_) == 2 and self._signal_index is None:
+            raise unknown_signal(self.classes_, "SVC, and fit it again")
+        return file
 
     def decision_function(self, X: Any) -> Floats:
-        """Of two classes, the distance from the boundary, positive for signal. Of more, each one's log-probability."""
+        """Of two classes, the distance from the boundary, positive for `classes_[1]`. Of more, log-probabilities."""
         if len(getattr(self, "classes_", ())) > 2:
             return np.log(self.predict_proba(X))
-        return self._evaluate(X, decisions=True)[:, 0]
+        decisions = self._evaluate(X, decisions=True)[:, 0]
+        return -decisions if self._is_reversed else decisions
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each event's label."""
@@ -140,14 +189,16 @@ class SVC(ClassifierMixin, KernelMachine):
         return self.classes_[decisions.argmax(axis=1)]
 
     def predict_proba(self, X: Any) -> Floats:
-        """Each class's probability, calibrated on events held out from the fit. Column 1 of two is TMVA's response.
+        """The probability of each of `classes_`, calibrated on held-out events. The signal's is TMVA's response.
 
         The classes count as in the training: equally with `class_weight="balanced"`, else by their weights.
         """
         responses = self._evaluate(X, decisions=False)
-        if responses.shape[1] == 1:
-            return np.hstack([1 - responses, responses])
-        return responses
+        if responses.shape[1] > 1:
+            return responses
+        if self._is_reversed:
+            return np.hstack([responses, 1 - responses])
+        return np.hstack([1 - responses, responses])
 
 
 def _stored_labels(file: core.WeightFile) -> NDArray[Any]:

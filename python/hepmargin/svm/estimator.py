@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -56,6 +56,10 @@ class KernelMachine(BaseEstimator):
     n_jobs: int | None
     verbose: bool | None
     _file: core.WeightFile
+
+    # With scikit-learn's metadata routing, weights arrive without being asked for.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"sample_weight": True}
+    __metadata_request__score: ClassVar[dict[str, bool]] = {"sample_weight": True}
 
     def _balances(self) -> bool:
         raise NotImplementedError
@@ -115,19 +119,23 @@ class KernelMachine(BaseEstimator):
     @classmethod
     def _from_file(cls, file: core.WeightFile) -> Self:
         estimator = cls()
-        params = from_options(file.options)
-        estimator.set_params(**{name: params[name] for name in estimator.get_params() if name in params})
-        variables = element_names(file.model.variables)
-        estimator.n_features_in_ = len(variables)
-        if variables != default_names(len(variables)):
-            estimator.feature_names_in_ = np.array(variables, dtype=object)
+        estimator._describe(file)
         estimator._adopt(file)
         return estimator
+
+    def _describe(self, file: core.WeightFile) -> None:
+        """Take from a weight file what `fit` takes from the user: the parameters, and the names in the sample."""
+        params = from_options(file.options)
+        self.set_params(**{name: params[name] for name in self.get_params() if name in params})
+        variables = element_names(file.model.variables)
+        self.n_features_in_ = len(variables)
+        if variables != default_names(len(variables)):
+            self.feature_names_in_ = np.array(variables, dtype=object)
 
     def _evaluate(self, X: Any, *, decisions: bool) -> Floats:
         check_is_fitted(self)
         wanted = self._variables() if hasattr(self, "feature_names_in_") else None
-        matrix, _ = named_columns(X, wanted)
+        matrix, _ = named_columns(X, wanted, like_ttree_draw=self._file.from_tmva)
         with input_errors():
             events = check_array(matrix, estimator=self, input_name="X", ensure_min_samples=0, **_ARRAY_RULES)
         if events.shape[1] != self.n_features_in_:
@@ -155,7 +163,7 @@ class KernelMachine(BaseEstimator):
         smaller._adopt(self._file.with_model(model))
         return smaller
 
-    def _named_file(self, variables: Sequence[str] | None) -> core.WeightFile:
+    def _file_to_save(self, variables: Sequence[str] | None = None) -> core.WeightFile:
         check_is_fitted(self)
         if variables is None:
             return self._file
@@ -170,12 +178,11 @@ class KernelMachine(BaseEstimator):
 
         The variables are named as the table's columns were, or x0, x1, ..., unless `variables` names them.
         """
-        self._named_file(variables).write(os.fspath(path))
+        self._file_to_save(variables).write(os.fspath(path))
 
     def save_class(self, path: PathName, name: str = "KernelSVM") -> None:
         """Write a C++ class `Read<name>` that applies the model without ROOT or hepmargin."""
-        check_is_fitted(self)
-        source = self._file.model.standalone_class(name)
+        source = self._file_to_save().model.standalone_class(name)
         with atomic_write(path) as scratch:
             scratch.write_text(source, encoding="utf-8")
 
@@ -198,5 +205,6 @@ class KernelMachine(BaseEstimator):
         super().__setstate__(state)
         if "_file" in state:
             xml, frame = state["_file"]
-            file = core.WeightFile.parse(xml)
-            self._file = core.WeightFile(file.model, file.options, file.classes, file.targets, file.labels, frame)
+            self._file = file = core.WeightFile.parse(xml)
+            if not frame:  # the model was fitted here, so `save` may still rename its variables
+                self._file = core.WeightFile(file.model, file.options, file.classes, file.targets, file.labels)

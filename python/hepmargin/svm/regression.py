@@ -90,12 +90,10 @@ class SVR(RegressorMixin, KernelMachine):
         for row, machine in zip(self.dual_coef_, machines, strict=True):
             row[machine.support] = machine.coefficients
 
-    @classmethod
-    def _from_file(cls, file: core.WeightFile) -> Self:
-        estimator = super()._from_file(file)
-        estimator.balance = file.options["Balance"] == "True"
-        estimator._has_one_dimensional_y = len(file.model.machines) == 1
-        return estimator
+    def _describe(self, file: core.WeightFile) -> None:
+        super()._describe(file)
+        self.balance = file.options["Balance"] == "True"
+        self._has_one_dimensional_y = len(file.model.machines) == 1
 
     def predict(self, X: Any) -> Floats:
         """Each event's targets, shaped as `y` was."""

@@ -8,14 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hepmargin.errors import InputError
+from hepmargin.io.expressions.expression import Expression, MissingColumn
+from hepmargin.io.in_memory import evaluate
 from hepmargin.io.names import column_names, repeated, suggestion
 from hepmargin.stats.columns import Floats, unmasked
 
 
-def named_columns(table: Any, wanted: Sequence[str] | None = None) -> tuple[Any, list[str] | None]:
+def named_columns(
+    table: Any, wanted: Sequence[str] | None = None, like_ttree_draw: bool = False
+) -> tuple[Any, list[str] | None]:
     """A table as a matrix, with its column names. Input without names comes back as it is, with None.
 
-    With `wanted`, those columns are taken in that order, and the table may hold any others.
+    With `wanted`, those columns are taken in that order, and the table may hold any others. One that it lacks may
+    be an expression of its columns, which is computed as `Expression.bind` says.
     """
     names = column_names(table)
     if not names or not all(isinstance(name, str) for name in names):
@@ -24,12 +29,12 @@ def named_columns(table: Any, wanted: Sequence[str] | None = None) -> tuple[Any,
         columns = _scalar_columns(table, names)
         wanted = list(columns)
     else:
-        arrays = [name.rpartition("[")[0] for name in wanted]  # x[0] may be an item of the column x
-        needed = {*wanted, *arrays}
-        columns = _scalar_columns(table, [name for name in names if name in needed])
+        arrays = {name.rpartition("[")[0] for name in wanted}  # x[0] may be an item of the column x
+        needed = [name for name in names if name in wanted or (name in arrays and _is_matrix(table[name]))]
+        columns = _scalar_columns(table, needed)
     for name in wanted:
         if name not in columns:
-            raise InputError(f"The table has no column {name}, which the model needs.{suggestion(name, names)}")
+            columns[name] = _computed(table, names, name, like_ttree_draw)
     if len({len(columns[name]) for name in wanted}) > 1:
         raise InputError("The table's columns differ in length.")
     return np.stack([columns[name] for name in wanted], axis=1), list(wanted)
@@ -54,6 +59,27 @@ def element_names(expressions: Sequence[str]) -> list[str]:
         names.append(f"{expression}[{next_index[expression]}]" if expression in arrays else expression)
         next_index[expression] += 1
     return names
+
+
+def _is_matrix(column: Any) -> bool:
+    return isinstance(column, np.ndarray) and column.ndim == 2
+
+
+def _computed(table: Any, names: Sequence[str], text: str, like_ttree_draw: bool) -> Floats:
+    """A variable that is no column of the table."""
+
+    def lacking(name: str) -> InputError:
+        return InputError(f"The table has no column {name}, which the model needs.{suggestion(name, names)}")
+
+    if text.isidentifier():
+        raise lacking(text)
+    try:
+        expression = Expression.bind(text, names, {}, like_ttree_draw)
+    except MissingColumn as missing:
+        raise lacking(missing.args[0]) from None
+    except InputError:  # it is no expression either, but a name such as "m [GeV]"
+        raise lacking(text) from None
+    return evaluate(table, expression).astype(np.float64)
 
 
 def _scalar_columns(table: Any, names: Sequence[str]) -> dict[str, Floats]:

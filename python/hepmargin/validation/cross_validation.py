@@ -24,9 +24,9 @@ class CrossValidation:
     With more than two classes, scores have a column per class and figures are means over each class against the rest.
     """
 
-    scores: Floats  # out of fold; NaN for an event that was never held out
+    _scores: Floats
+    _train_scores: Floats
     fold: Integers  # the first fold that held the event out, or -1
-    train_scores: Floats  # from one of the models that trained on the event
     merit_name: str  # AUC, or RMSE for a regressor
     merit: stats.Estimate  # over all folds
     fold_merit: Floats  # NaN for a fold that lacks a class
@@ -34,6 +34,18 @@ class CrossValidation:
     pooled: stats.Estimate  # of all scores together, as if they came from one model
     estimators: list[Any] = field(repr=False)  # one per fold; leave-p-out keeps none
     task: Task = field(repr=False)
+
+    @property
+    def scores(self) -> Floats:
+        """Each event's probability of signal, out of fold. It is NaN for an event that was never held out."""
+        self.task.require_signal()
+        return self._scores
+
+    @property
+    def train_scores(self) -> Floats:
+        """The same from one of the models that trained on the event."""
+        self.task.require_signal()
+        return self._train_scores
 
     def _require_merit(self, name: str) -> None:
         if self.merit_name != name:
@@ -78,15 +90,15 @@ class CrossValidation:
         """Score events with the average of the folds. One whose id was in the sample gets the fold that held it out."""
         if not self.estimators:
             raise InputError("Leave-p-out keeps no models to apply. Use k folds.")
+        self.task.require_signal()
         X = as_table(X)
         fold = self._fold_of(id_column(event_id), events=X.shape[0])
         is_new = fold < 0
-        outputs = len(self.task.truths)
-        scores = np.zeros((len(fold), outputs))
+        scores = np.zeros((len(fold), len(self.task.outputs)))
         for number, model in enumerate(self.estimators):
             rows = np.flatnonzero((fold == number) | is_new)
             if len(rows):
-                scores[rows] += score_events(model, _safe_indexing(X, rows), outputs)
+                scores[rows] += score_events(model, _safe_indexing(X, rows), self.task.outputs)
         scores[is_new] /= len(self.estimators)
         return _squeezed(scores)
 
@@ -124,6 +136,7 @@ def cross_validate(
     event_id: ArrayLike | None = None,
     seed: int = 0,
     *,
+    signal: object = None,
     n_jobs: int | None = None,
     client: Client = None,
 ) -> CrossValidation:
@@ -131,9 +144,10 @@ def cross_validate(
 
     `folds` is a number, a `KFold`, `HoldOut` or `LeavePOut`, scikit-learn's k-fold splitters, or each event's own
     fold. With `event_id`, an event's fold depends on its id alone; otherwise folds are stratified and come from `seed`.
-    `client` names a Dask cluster to fit the folds on.
+    `signal` is the signal's label, where neither the labels nor the estimator tell. `client` names a Dask cluster to
+    fit the folds on.
     """
-    task = Task(estimator, X, y, sample_weight, event_id)
+    task = Task(estimator, X, y, sample_weight, event_id, signal)
     splits = make_splits(folds, task.classes, seed, task.ids)
     keep_models = not isinstance(folds, LeavePOut)
     with connected(client) as workers:
@@ -148,9 +162,9 @@ def cross_validate(
         for output, truth in enumerate(task.truths)
     ]
     return CrossValidation(
-        scores=_squeezed(np.column_stack([output.score for output in outputs])),
+        _scores=_squeezed(np.column_stack([output.score for output in outputs])),
         fold=outputs[0].fold.astype(np.int64),
-        train_scores=_squeezed(train_scores),
+        _train_scores=_squeezed(train_scores),
         merit_name=merit.name,
         merit=_mean([output.merit for output in outputs]),
         fold_merit=np.mean([[fold.value for fold in output.fold_merit] for output in outputs], axis=0),

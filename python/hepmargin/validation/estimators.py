@@ -1,11 +1,9 @@
-"""What validation asks of any scikit-learn estimator: its parameters, the keywords of its fit, and its scores."""
+"""What validation asks of any scikit-learn estimator: its parameters and its scores."""
 
-import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import sklearn
 from sklearn.base import clone, is_regressor
 
 from hepmargin.errors import InputError
@@ -30,35 +28,36 @@ def with_params(estimator: Any, params: Mapping[str, Any]) -> Any:
     return clone(estimator).set_params(**params)
 
 
-def fit_keyword(estimator: Any, name: str) -> str | None:
-    """The keyword under which `fit` takes a column such as sample_weight, if it does."""
-    if hasattr(estimator, "named_steps"):  # a pipeline
-        step_name, last_step = estimator.steps[-1]
-        keyword = fit_keyword(last_step, name)
-        if keyword is None:
-            return None
-        return name if sklearn.get_config()["enable_metadata_routing"] else f"{step_name}__{keyword}"
-
-    parameters = inspect.signature(estimator.fit).parameters
-    if name in parameters:
-        return name
-    wrapped = getattr(estimator, "estimator", None) or getattr(estimator, "regressor", None)
-    passes_keywords_on = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
-    if wrapped is not None and passes_keywords_on:
-        return fit_keyword(wrapped, name)
-    return None
+def signal_of(estimator: Any) -> object:
+    """The `signal` of the estimator or of one inside it, if any has been given."""
+    given = [value for value in _signal_params(estimator).values() if value is not None]
+    return given[0] if given else None
 
 
-def score_events(model: Any, X: Any, outputs: int) -> Floats:
-    """A column for each output. Two classes have one, in which high means signal."""
+def with_signal(estimator: Any, signal: object) -> Any:
+    """An unfitted copy. If `signal` is given, it is that of every part that has one."""
+    if signal is None:
+        return clone(estimator)
+    return with_params(estimator, dict.fromkeys(_signal_params(estimator), signal))
+
+
+def _signal_params(estimator: Any) -> dict[str, object]:
+    return {name: value for name, value in estimator.get_params().items() if name.rpartition("__")[2] == "signal"}
+
+
+def score_events(model: Any, X: Any, classes: Sequence[int]) -> Floats:
+    """A regressor's prediction, or else a column for each of the `classes`, which are places in `model.classes_`.
+
+    The score is the probability wherever the model gives one, as it is in a Reader and in `svm apply`.
+    """
     if is_regressor(model):
         return np.asarray(model.predict(X), np.float64).reshape(-1, 1)
-    methods = ["decision_function", "predict_proba"]
-    if outputs > 1:  # a decision function may then have a column for each pair of classes
-        methods = ["predict_proba", "decision_function"]
-    for method in methods:
-        if hasattr(model, method):
-            scores = np.asarray(getattr(model, method)(X), np.float64)
-            return scores.reshape(len(scores), -1)[:, -outputs:]
-    predicted = np.asarray(model.predict(X))
-    return (predicted[:, None] == model.classes_[-outputs:]).astype(np.float64)
+    if hasattr(model, "predict_proba"):
+        scores = np.asarray(model.predict_proba(X), np.float64)
+    elif hasattr(model, "decision_function"):
+        scores = np.asarray(model.decision_function(X), np.float64)
+        if scores.ndim == 1:
+            scores = np.column_stack([-scores, scores])
+    else:
+        scores = (np.asarray(model.predict(X))[:, None] == model.classes_).astype(np.float64)
+    return scores[:, classes]

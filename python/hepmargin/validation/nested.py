@@ -37,6 +37,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         seed: int = 0,
         space: Space | None = None,
         merit: str | None = None,
+        signal: object = None,
     ) -> None:
         self.estimator = estimator
         self.method = method
@@ -44,6 +45,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         self.seed = seed
         self.space = space
         self.merit = merit
+        self.signal = signal
 
     def fit(
         self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None, event_id: ArrayLike | None = None
@@ -54,6 +56,11 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
     @property
     def classes_(self) -> Any:
         return self.tuning_.estimator.classes_
+
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """That of the tuned estimator: the accuracy of a classifier, or R² of a regressor."""
+        check_is_fitted(self)
+        return self.tuning_.estimator.score(X, y, sample_weight=sample_weight)
 
     predict = _delegated("predict")
     predict_proba = _delegated("predict_proba")
@@ -76,9 +83,10 @@ def nested_cross_validate(
     method: str = "minuit",
     space: Space | None = None,
     merit: str | None = None,
+    signal: object = None,
     n_jobs: int | None = None,
     client: Client = None,
 ) -> CrossValidation:
     """Cross-validate "tune, then fit" as a whole. Each fold's search is `result.estimators[k].tuning_`."""
-    tuned = Tuned(estimator, method, inner_folds, seed, space, merit)
+    tuned = Tuned(estimator, method, inner_folds, seed, space, merit, signal)
     return cross_validate(tuned, X, y, sample_weight, folds, event_id, seed, n_jobs=n_jobs, client=client)

@@ -27,6 +27,7 @@ def jackknife(
     merit: str | None = None,
     event_id: ArrayLike | None = None,
     seed: int = 0,
+    signal: object = None,
     n_jobs: int | None = None,
     client: Client = None,
 ) -> Jackknife:
@@ -35,7 +36,7 @@ def jackknife(
     The sample is halved, and each half cut into `strata`. Each replicate drops one stratum from both halves and fits
     anew. `merit` is AMS by default, at the cut that is best in training, or RMSE for a regressor.
     """
-    task = Task(estimator, X, y, sample_weight, event_id)
+    task = Task(estimator, X, y, sample_weight, event_id, signal)
     figure = task.merit(merit or ("RMSE" if task.regression else "AMS"))
     values = [value.item() if isinstance(value, np.generic) else value for value in values]
     if not values:

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from sklearn.base import clone
-
 from hepmargin._core import stats, tuning
-from hepmargin.svm.estimator import KernelMachine
+from hepmargin.svm.estimator import CoreSample, KernelMachine
 from hepmargin.svm.progress import solver_progress
+from hepmargin.validation.estimators import with_signal
 from hepmargin.validation.minuit import migrad
 from hepmargin.validation.results import SearchResult, Trial
 from hepmargin.validation.space import Range
@@ -25,7 +24,7 @@ def search_svm(
     space: dict[str, Range] | None,
 ) -> SearchResult | None:
     """None if the core cannot search this space."""
-    estimator = clone(estimator)
+    estimator = with_signal(estimator, task.signal)
     options = estimator._options()
     kernel = options["kernel"].lower()
     tune = _default_tune_option(kernel) if space is None else _tune_option(space, kernel)
@@ -34,7 +33,7 @@ def search_svm(
     if "GammaList" in tune:  # beside a list of widths, an estimator's RBF factor has the default width
         options.pop("gamma", None)
     options |= {"Tune": tune, "Tuner": method, "FigureOfMerit": merit}
-    sample = estimator._sample(task.X, task.y, task.weights_or_none)
+    sample: CoreSample = estimator._sample(task.X, task.y, task.weights_or_none)
     with solver_progress("Tuning", estimator.verbose) as progress:
         tuned = tuning.tune_svm(*sample, options, splits, task.weights_or_ones, migrad, progress)
 

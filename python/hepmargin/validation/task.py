@@ -1,6 +1,5 @@
 """A labelled sample, and how an estimator is fitted to each of its splits and asked for scores."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import batched
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import clone, is_regressor
+from sklearn.base import is_regressor
 from sklearn.utils import _safe_indexing
 from sklearn.utils.parallel import Parallel, delayed
 
@@ -16,8 +15,10 @@ from hepmargin._core import stats as core
 from hepmargin.errors import InputError
 from hepmargin.runtime.cluster import Workers
 from hepmargin.stats.columns import Floats, column, encode_labels, id_column, one_dimensional, weight_column
+from hepmargin.stats.labels import signal_index, unknown_signal
 from hepmargin.svm.tables import as_records, named_columns
-from hepmargin.validation.estimators import fit_keyword, require_estimator, score_events
+from hepmargin.validation.estimators import require_estimator, score_events, signal_of, with_signal
+from hepmargin.validation.fitting import Fitter
 
 type Rows = NDArray[np.uint64]
 
@@ -56,14 +57,22 @@ class Task:
     An estimator's scores have one output for a target or for two classes, and otherwise one for each class.
 
     Attributes:
+        signal: The label that the user gave as the signal's, if any.
         weights, ids: Empty if none were given.
         classes: Each event's class as a number, by which folds are stratified. In regression all are 0.
+        outputs: The class that each output is the score of. Of two classes it is the signal.
         labels: Each output's name.
         truths: For each output, the target, or else 1 for its class and 0 for the rest.
     """
 
     def __init__(
-        self, estimator: Any, X: Any, y: ArrayLike, weights: ArrayLike | None, event_id: ArrayLike | None
+        self,
+        estimator: Any,
+        X: Any,
+        y: ArrayLike,
+        weights: ArrayLike | None,
+        event_id: ArrayLike | None,
+        signal: object,
     ) -> None:
         require_estimator(estimator)
         self.X = as_table(X)
@@ -73,19 +82,37 @@ class Task:
         self._check_lengths()
 
         self.regression: bool = is_regressor(estimator)
+        self.signal = signal_of(estimator) if signal is None else signal
+        self._unknown_signal: InputError | None = None
         if self.regression:
             self.classes = np.zeros(len(self.y))
+            self.outputs = [0]
             self.labels = [""]
             self.truths = [column(self.y, "targets")]
         else:
             names, self.classes = encode_labels(self.y)
             _check_classes(names)
-            outputs = [1] if len(names) == 2 else list(range(len(names)))
-            self.labels = [str(names[output]) for output in outputs]
-            self.truths = [(self.classes == output).astype(np.float64) for output in outputs]
+            self.outputs = list(range(len(names)))
+            if len(names) == 2:
+                self.outputs = [self._find_signal(names)]
+            self.labels = [str(names[output]) for output in self.outputs]
+            self.truths = [(self.classes == output).astype(np.float64) for output in self.outputs]
         for truth in self.truths:  # refuses bad weights and targets before any time goes into fitting
             self.merit()(truth, np.zeros(len(truth)), self.weights)
-        self._fit_columns = self._columns_for_fit(estimator)
+        columns: dict[str, NDArray[Any]] = {"sample_weight": self.weights, "event_id": self.ids}
+        self._fitter = Fitter(estimator, {name: values for name, values in columns.items() if len(values)})
+
+    def _find_signal(self, names: NDArray[Any]) -> int:
+        """The AUC is the same whichever class is the signal, so not knowing is an error only in `require_signal`."""
+        index = signal_index(names, self.signal)
+        if index is None:
+            self._unknown_signal = unknown_signal(names, "the SVC, or beside the estimator")
+            return 1
+        return index
+
+    def require_signal(self) -> None:
+        if self._unknown_signal:
+            raise self._unknown_signal
 
     def _check_lengths(self) -> None:
         events = len(self.y)
@@ -96,19 +123,6 @@ class Task:
             raise InputError(f"There are {rows} rows of X for {events} labels. Give one per event.")
         if len(self.weights) not in (0, events):
             raise InputError(f"There are {len(self.weights)} weights for {events} labels. Give one per event.")
-
-    def _columns_for_fit(self, estimator: Any) -> dict[str, NDArray[Any]]:
-        """The weights and ids, under the keywords that the estimator's `fit` has for them."""
-        columns: dict[str, NDArray[Any]] = {}
-        if len(self.weights):
-            if keyword := fit_keyword(estimator, "sample_weight"):
-                columns[keyword] = self.weights
-            else:
-                message = f"{type(estimator).__name__} takes no weights: they count in the figures, but not in the fit."
-                warnings.warn(message, stacklevel=4)
-        if len(self.ids) and (keyword := fit_keyword(estimator, "event_id")):
-            columns[keyword] = self.ids
-        return columns
 
     @property
     def weights_or_none(self) -> Floats | None:
@@ -125,18 +139,20 @@ class Task:
         if merit.is_regression != self.regression:
             kind = "regressor. Give RMSE." if self.regression else "classifier. Give AUC or AMS."
             raise InputError(f"The figure of merit {merit.name} does not suit a {kind}")
+        if merit.name != "AUC":
+            self.require_signal()
         return merit
 
     def fit(self, estimator: Any, rows: Rows | None = None) -> Any:
         """A copy of the estimator, fitted to these rows or to all."""
         chosen = slice(None) if rows is None else rows.astype(np.intp)
-        columns = {keyword: values[chosen] for keyword, values in self._fit_columns.items()}
-        return clone(estimator).fit(_safe_indexing(self.X, chosen), self.y[chosen], **columns)
+        estimator = with_signal(estimator, self.signal)
+        return self._fitter.fit(estimator, _safe_indexing(self.X, chosen), self.y[chosen], chosen)
 
     def score(self, model: Any, rows: Rows) -> Floats:
         if not len(rows):
             return np.empty((0, len(self.truths)))
-        return score_events(model, _safe_indexing(self.X, rows.astype(np.intp)), len(self.truths))
+        return score_events(model, _safe_indexing(self.X, rows.astype(np.intp)), self.outputs)
 
     def fit_splits(
         self,

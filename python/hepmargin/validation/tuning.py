@@ -43,6 +43,7 @@ def tune(
     space: Space | None = None,
     merit: str | None = None,
     event_id: ArrayLike | None = None,
+    signal: object = None,
     n_jobs: int | None = None,
     client: Client = None,
 ) -> Tuning:
@@ -53,6 +54,7 @@ def tune(
         space: Each parameter to search, with its (low, high) or (low, high, steps). By default, hepmargin's SVMs have
             C and every parameter of their kernel searched, and other estimators the usual ones, such as max_depth.
         merit: "AUC", "AMS", "Significance" or "Efficiency@R"; "RMSE" for a regressor.
+        signal: The signal's label, where the merit needs it and neither the labels nor the estimator tell.
         n_jobs: How many folds to fit at once. hepmargin's SVMs go by their own `n_jobs`.
         client: A Dask cluster to fit on. A search of hepmargin's SVMs stays on one worker, since each of its fits
             starts from the one before.
@@ -60,12 +62,23 @@ def tune(
     is_svm = isinstance(estimator, KernelMachine)
     if is_svm and client is not None:
         whole_search = partial(
-            tune, estimator, X, y, sample_weight, method, folds, seed, space=space, merit=merit, event_id=event_id
+            tune,
+            estimator,
+            X,
+            y,
+            sample_weight,
+            method,
+            folds,
+            seed,
+            space=space,
+            merit=merit,
+            event_id=event_id,
+            signal=signal,
         )
         with connected(client) as workers:
             return workers.call(whole_search)
 
-    task = Task(estimator, X, y, sample_weight, event_id)
+    task = Task(estimator, X, y, sample_weight, event_id, signal)
     figure = task.merit(merit)
     splits = make_splits(folds, task.classes, seed, task.ids, inner=True)
     ranges = None if space is None else as_ranges(space, estimator)

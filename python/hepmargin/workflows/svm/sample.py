@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from hepmargin.io.expressions.expression import columns_of
 from hepmargin.io.inputs import Inputs
 from hepmargin.io.names import listed, suggestion
 from hepmargin.io.table import Table
+from hepmargin.runtime.files import file_identity
 from hepmargin.stats.columns import Floats, Ids
 from hepmargin.workflows.apply_model import Matrix
 from hepmargin.workflows.svm.events import Events, RoleColumns, read_events
@@ -46,6 +48,8 @@ def read_sample(
     `named` has the user's variables, if any. Otherwise they are chosen here.
     """
     tables = [Table(group) for group in groups]
+    if len(tables) == 2:
+        _require_different_events(*tables)
     first = tables[0]
     notes = [note for table in tables for note in table.notes]
 
@@ -89,6 +93,26 @@ def read_sample(
     )
 
 
+def _require_different_events(signal: Table, background: Table) -> None:
+    """One tree may give both classes only if each has a cut of its own."""
+    if signal.files.cut != background.files.cut:
+        return
+
+    def trees(table: Table) -> dict[object, Path]:
+        places = zip(table.locations, table.sources, strict=True)
+        return {
+            (file_identity(location.path), source.tree.partition(";")[0]): location.path for location, source in places
+        }
+
+    of_signal = trees(signal)
+    for tree, path in trees(background).items():
+        if tree in of_signal:
+            raise InputError(
+                f"{path} is given as both signal and background. Give each class its own files or trees, "
+                "or tell them apart with --label and --signal."
+            )
+
+
 def _candidates(
     tables: Sequence[Table], roles: RoleColumns, named: Sequence[str] | None, exclude: Sequence[str]
 ) -> tuple[list[Variable], dict[str, str]]:
@@ -118,12 +142,16 @@ def _notes_on_left_out(left_out: dict[str, str], is_weighted: bool) -> list[str]
 def _find_signal(labels: NDArray[np.object_], column: str, signal: object, notes: list[str]) -> NDArray[np.bool_]:
     """Which events have the signal's label. If a class has several labels, that is added to the `notes`."""
     distinct = list(dict.fromkeys(labels.tolist()))
-    of_signal = [label for label in distinct if _meaning(label) == _meaning(signal)]
-    signal_names = [_label_text(label) for label in of_signal]
+    of_signal = []
+    for wanted in signal if isinstance(signal, list | tuple) else [signal]:
+        matching = [label for label in distinct if _meaning(label) == _meaning(wanted)]
+        if distinct and not matching:
+            names = [_label_text(label) for label in distinct]
+            hint = suggestion(str(wanted), names[:_MAX_LABELS_TO_SUGGEST_FROM])
+            raise InputError(f"No event has {column} = {wanted}.{hint} Its values are {listed(names)}.")
+        of_signal += matching
+    signal_names = [_label_text(label) for label in distinct if label in of_signal]
     background_names = [_label_text(label) for label in distinct if label not in of_signal]
-    if distinct and not of_signal:
-        hint = suggestion(str(signal), background_names[:_MAX_LABELS_TO_SUGGEST_FROM])
-        raise InputError(f"No event has {column} = {signal}.{hint} Its values are {listed(background_names)}.")
     if len(signal_names) > 1:
         notes.append(f"The signal is every event whose {column} is one of {listed(signal_names)}.")
     if len(background_names) > 1:

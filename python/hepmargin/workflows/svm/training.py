@@ -87,8 +87,10 @@ def train_files(
 ) -> Trained:
     """Cross-validate an SVM, train it on all events, and write OUT/svm.weights.xml and OUT/report.html.
 
-    Give `inputs` with the column `label`, whose value `signal` marks the signal, or else `signal_input` and
-    `background_input`. `variables`, `weight`, `label` and `event_id` are columns or expressions. By default the
+    Give `inputs` with the column `label`, whose value `signal`, or list of values, marks the signal, or else
+    `signal_input` and `background_input`.
+
+    `variables`, `weight`, `label` and `event_id` are columns or expressions. By default the
     variables are the columns of numbers, but for `exclude` and those that look like ids, weights or labels.
     """
     began = time.perf_counter()
