@@ -51,11 +51,15 @@ void four_classifiers(const char *folder = "four-classifiers", int points = 1000
 
    struct Method {
       const char *type, *title, *options;
+      double cut; // a response above it means bounded
+      std::string weightFile = Form("dataset/weights/job_%s.weights.xml", title);
+      double right = 0; // how many points the Reader labels as the oracle does
+      std::chrono::duration<double, std::micro> spent{};
    };
-   const Method methods[] = {{"PyKeras", "PyKeras", "Model=model"},
-                             {"BFB", "BFB", "Model=model"},
-                             {"KernelSVM", "SVM", "Tune=All"},
-                             {"BDT", "BDT", ""}};
+   Method methods[] = {{"PyKeras", "PyKeras", "Model=model", 0.5},
+                       {"BFB", "BFB", "Model=model", 0.5},
+                       {"KernelSVM", "SVM", "Tune=All", 0.5},
+                       {"BDT", "BDT", "", 0}};
    TMVA::Factory factory("job", &output, "Silent:!DrawProgressBar:AnalysisType=Classification");
    for (const Method &method : methods)
       factory.BookMethod(&loader, method.type, method.title, method.options);
@@ -77,29 +81,32 @@ void four_classifiers(const char *folder = "four-classifiers", int points = 1000
       reader.AddVariable(couplings[k], &values[k]);
       tree->SetBranchAddress(couplings[k].c_str(), &values[k]);
    }
+   methods[2].weightFile = cv.GetResults()[0].weightFile;
+   methods[3].weightFile = cv.GetResults()[1].weightFile;
    tree->GetEntry(0);
-   for (int m = 0; m < 4; ++m) {
-      const std::string file =
-         m < 2 ? Form("dataset/weights/job_%s.weights.xml", methods[m].title) : cv.GetResults()[m - 2].weightFile;
-      reader.BookMVA(methods[m].title, file);
-      reader.EvaluateMVA(methods[m].title); // PyKeras compiles its model at the first event
+   for (const Method &method : methods) {
+      reader.BookMVA(method.title, method.weightFile);
+      reader.EvaluateMVA(method.title); // PyKeras compiles its model at the first event
    }
-   const double cuts[] = {0.5, 0.5, 0.5, 0};
-   double right[4] = {};
-   std::chrono::duration<double, std::micro> spent[4] = {};
    for (int entry = 0; entry < points; ++entry) {
       tree->GetEntry(entry);
       const bool bounded = tree->GetLeaf("bounded")->GetValue();
-      for (int m = 0; m < 4; ++m) {
+      for (Method &method : methods) {
          const auto began = std::chrono::steady_clock::now();
-         right[m] += (reader.EvaluateMVA(methods[m].title) > cuts[m]) == bounded;
-         spent[m] += std::chrono::steady_clock::now() - began;
+         const bool saysBounded = reader.EvaluateMVA(method.title) > method.cut;
+         method.spent += std::chrono::steady_clock::now() - began;
+         if (saysBounded == bounded)
+            ++method.right;
       }
    }
 
    std::printf("\n         Test AUC  Accuracy  µs per event  AUC out of fold\n");
-   for (int m = 0; m < 4; ++m)
-      std::printf("%-8s %8.5f %9.4f %13.1f %16s\n", methods[m].title, factory.GetROCIntegral(&loader, methods[m].title),
-                  right[m] / points, spent[m].count() / points,
-                  m < 2 ? "" : Form("%.5f", cv.GetResults()[m - 2].merit.value));
+   for (const Method &method : methods) {
+      std::printf("%-8s %8.5f %9.4f %13.1f", method.title, factory.GetROCIntegral(&loader, method.title),
+                  method.right / points, method.spent.count() / points);
+      for (const auto &result : cv.GetResults())
+         if (result.title == method.title)
+            std::printf(" %16.5f", result.merit.value);
+      std::printf("\n");
+   }
 }

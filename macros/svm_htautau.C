@@ -59,7 +59,8 @@ void svm_htautau(TString table = gSystem->GetDirName(__FILE__) + "/../../shared/
    for (Long64_t entry = 0; entry < tree->GetEntries(); ++entry) {
       tree->GetEntry(entry);
       std::copy(branches.begin(), branches.end(), values.begin());
-      selected += reader.EvaluateMVA("svm") > 0.8;
+      if (reader.EvaluateMVA("svm") > 0.8)
+         ++selected;
    }
    std::cout << "Events above 0.8: " << selected << '\n';
    tree->ResetBranchAddresses();

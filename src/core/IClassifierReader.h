@@ -1,5 +1,4 @@
-// The interface of TMVA's standalone classes, under TMVA's own guard, so that classes of both kinds can be used
-// together.
+// The interface of TMVA's standalone classes. The guard is TMVA's too, so that one program can use both kinds.
 #ifndef IClassifierReader__def
 #define IClassifierReader__def
 class IClassifierReader {

@@ -123,8 +123,8 @@ double SpreadOfDifference(Values label, Values first, Values second, Values weig
    return std::sqrt(squares / kReplicates);
 }
 
-/// A replicate of the double-or-nothing bootstrap, which varies a sum as much as a new sample would. Returns its
-/// yields.
+/// Draws a replicate of the double-or-nothing bootstrap, and returns its yields. Taking each event twice or not at all
+/// varies a sum as much as a new sample would.
 Yield DrawDoubleOrNothing(Values label, Values weight, Random &random, Multiplicities &copies)
 {
    Yield drawn;

@@ -82,11 +82,11 @@ struct ClassWeight {
 };
 
 /// The weights of the two classes, and the weighted mean and variance of the decision values.
-struct Moments {
+struct DecisionMoments {
    ClassWeight negative, positive;
    double mean = 0, variance = 0;
 
-   explicit Moments(std::span<const HeldOutDecision> events)
+   explicit DecisionMoments(std::span<const HeldOutDecision> events)
    {
       for (const HeldOutDecision &event : events) {
          ClassWeight &ofClass = event.positive ? positive : negative;
@@ -104,7 +104,7 @@ struct Moments {
 
 /// The weights are scaled to the effective number of events, so that the likelihood counts evidence. The targets are
 /// Platt's, just short of 0 and 1, so that separable classes do not ask for an infinite slope.
-std::vector<Example> MakeExamples(std::span<const HeldOutDecision> events, const Moments &moments)
+std::vector<Example> MakeExamples(std::span<const HeldOutDecision> events, const DecisionMoments &moments)
 {
    const double total = moments.Total();
    const double effectiveSize = total * total / (moments.negative.squares + moments.positive.squares);
@@ -122,7 +122,7 @@ std::vector<Example> MakeExamples(std::span<const HeldOutDecision> events, const
 
 Sigmoid Calibrate(std::span<const HeldOutDecision> events)
 {
-   const Moments moments(events);
+   const DecisionMoments moments(events);
    if (!(moments.negative.squares > 0 && moments.positive.squares > 0 && moments.variance > 0))
       return {};
    const std::vector<Example> examples = MakeExamples(events, moments);

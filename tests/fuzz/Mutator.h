@@ -22,6 +22,7 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(char *data, std::size_t size, std
    if (numbers.empty() || random.Below(2))
       return LLVMFuzzerMutate(data, size, room);
    const std::size_t begin = numbers[random.Below(numbers.size())];
-   text.replace(begin, text.find_first_not_of("0123456789.e+-", begin) - begin, kExtremes[random.Below(16)]);
+   const std::size_t end = text.find_first_not_of("0123456789.e+-", begin);
+   text.replace(begin, end - begin, kExtremes[random.Below(std::size(kExtremes))]);
    return text.copy(data, room);
 }

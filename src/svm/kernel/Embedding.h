@@ -44,10 +44,11 @@ public:
    void Embed(std::span<const double> features, T *point) const
    {
       for (std::size_t k = 0; k < fDotWidth; ++k)
-         *point++ = static_cast<T>(features[k]);
+         point[k] = static_cast<T>(features[k]);
+      T *gaussians = point + fDotWidth;
       for (std::size_t start = 0; start < fStretch.size(); start += Features())
          for (std::size_t k = 0; k < Features(); ++k)
-            *point++ = static_cast<T>((features[k] - fCentre[k]) * fStretch[start + k]);
+            gaussians[start + k] = static_cast<T>((features[k] - fCentre[k]) * fStretch[start + k]);
    }
 
    template <class T>
@@ -65,9 +66,9 @@ public:
 private:
    std::vector<Term> fTerms;
    double fTheta;
-   std::size_t fDotWidth = 0;
-   std::vector<double> fCentre;
-   std::vector<double> fStretch;
+   std::size_t fDotWidth = 0;    ///< of the first slice; 0 if there is none
+   std::vector<double> fCentre;  ///< for each feature
+   std::vector<double> fStretch; ///< for each Gaussian slice and feature
 };
 
 } // namespace HepMargin::Svm

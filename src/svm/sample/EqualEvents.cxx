@@ -66,7 +66,7 @@ std::vector<std::vector<Entry>> SortedClasses(const Sample &sample, std::span<co
    std::vector<double> firsts(events.size());
    for (std::size_t n = 0; n < events.size(); ++n)
       firsts[n] = order.Value(events[n], 0);
-   std::vector<std::vector<Entry>> classes(sample.Labels());
+   std::vector<std::vector<Entry>> classes(sample.LabelCount());
    for (const std::size_t n : SortedOrder(firsts))
       classes[sample.LabelOf(events[n])].push_back({firsts[n], events[n]});
    for (std::vector<Entry> &entries : classes)

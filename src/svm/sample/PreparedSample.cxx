@@ -78,7 +78,7 @@ std::vector<double> MakeWeightsPositive(const Sample &sample, std::vector<EqualE
 {
    const auto labelOf = [&](const EqualEvents &group) { return sample.LabelOf(group.events.front()); };
    std::vector<double> totals;
-   for (const int label : AllIndices(sample.Labels())) {
+   for (const int label : AllIndices(sample.LabelCount())) {
       const std::span<EqualEvents> ofClass = std::ranges::equal_range(groups, label, {}, labelOf);
       const std::string name = sample.IsRegression() ? "The sample" : "Class " + sample.classes[label];
       totals.push_back(CheckedTotal(ofClass, name));

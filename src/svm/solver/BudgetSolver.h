@@ -6,8 +6,7 @@
 
 namespace HepMargin::Svm {
 
-/// Solves the primal of a DualProblem among the functions f = Σ c K(landmark, ·) + intercept, in time linear in the
-/// events:
+/// Solves the primal problem among the functions f = Σ c K(landmark, ·) + intercept, in time linear in the events:
 ///
 ///    minimise  ½ |f − anchor|² + Σ loss(target − f(event)).
 ///
@@ -47,9 +46,11 @@ private:
    Executor &fExecutor;
    DualProblem fProblem;
    GramMatrix<double> fGram;
-   std::vector<int> fAll, fLandmarks;
-   Table fLandmarkGram; ///< the Gram matrix of the landmarks
-   std::vector<double> fAnchor, fCoefficients, fDecisions;
+   std::vector<int> fAll; ///< 0, 1, ... for each event
+   std::vector<int> fLandmarks;
+   Table fLandmarkGram;                        ///< the Gram matrix of the landmarks
+   std::vector<double> fAnchor, fCoefficients; ///< at each landmark
+   std::vector<double> fDecisions;             ///< at each event
    double fIntercept = 0;
    bool fRegression;
    double fCorner = 0; ///< the width over which the loss's corners are rounded

@@ -34,8 +34,7 @@ constexpr std::int64_t kHardSteps = 15, kMostSteps = 400;
 /// Gives the subproblem the coefficients of a working set, with their bounds and gradients.
 ///
 /// |β| is smooth on either side of 0, so each coefficient keeps to one side for the moment: its own or, at 0, the one
-/// that its gradient and its bounds point to. The side is as good as random, so it is used as an index and not in a
-/// branch.
+/// that its gradient and its bounds point to. The side is an index, since a branch on it would often be mispredicted.
 template <class T>
 void FillSubproblem(const Dual &part, Subproblem<T> &subproblem)
 {
@@ -304,8 +303,7 @@ void ExactSolver::CorrectDrift(double tolerance)
 
 Status ExactSolver::Solve(double tolerance)
 {
-   // What is left to move after a correction is small, and so are its rounding errors. So single precision gets more
-   // tries.
+   // What is left to move after a correction is small, and so are its rounding errors: single precision may try again.
    constexpr int kMostRetries = 8, kRetriesInSingle = 2;
    // The drift that CorrectDrift lets pass can widen the gap by a tenth of the tolerance.
    const double gap = 0.9 * tolerance;

@@ -42,8 +42,7 @@ private:
    hn::Vec<Bits> fPosition;
 };
 
-/// The state of sequential minimal optimisation. Each step raises one coefficient, i, and lowers another, j, by as
-/// much.
+/// Sequential minimal optimisation. Each step raises one coefficient, i, and lowers another, j, by as much.
 template <class T>
 class Smo {
 public:

@@ -85,8 +85,7 @@ struct CrossValidation::State {
              Text(job, "_", booking.title, ".", names.fWeightFileExtension, ".xml");
    }
 
-   /// Whether each fold has a weight file of its own, which the main one names. A hold-out's one model is the main
-   /// file.
+   /// Whether each fold has a weight file, which the main one names. A hold-out's one model is itself the main file.
    bool KeepsFolds(const Stats::Splits &splits) const { return !options.leaveOut && splits.Count() > 1; }
 
    std::vector<OutputScores> TrainFolds(const Booking &booking, const CrossValidationSample &sample,

@@ -27,7 +27,7 @@ double Value(const TMVA::Event &event, std::size_t k)
 }
 
 /// A variable's standard deviation, plus the rounding of its mean. It is 1 for a variable that is always 0.
-double SpreadOf(const std::vector<TMVA::Event> &events, UInt_t variable)
+double ScaleOf(const std::vector<TMVA::Event> &events, UInt_t variable)
 {
    double mean = 0, variance = 0;
    for (const TMVA::Event &event : events)
@@ -74,9 +74,8 @@ SeenEvents::SeenEvents(const std::vector<TMVA::Event> &events, Stats::EventIds i
 {
    Random random(0);
    for (UInt_t k = 0; k < events.front().GetNVariables(); ++k) {
-      // The factors are random, so that no pattern in the variables cancels. In the second combination they alternate
-      // in sign.
-      const double factor = (1 + random.Uniform()) / SpreadOf(events, k);
+      // Random factors, so that no pattern in the variables cancels. In the second combination their signs alternate.
+      const double factor = (1 + random.Uniform()) / ScaleOf(events, k);
       fFactors.push_back({factor, k % 2 == 0 ? factor : -factor});
    }
    for (std::size_t i = 0; i < events.size(); ++i)

@@ -19,12 +19,10 @@ struct OptionPart {
 
 std::vector<OptionPart> OptionParts(const TString &options);
 
-/// The same for a string that TMVA has parsed. It puts '~' before each option that it understood, which is left out
-/// here.
+/// The same for a string that TMVA has parsed, without the '~' that it puts before each option that it understood.
 std::vector<OptionPart> ParsedOptionParts(const TString &options);
 
-/// The first option that TMVA did not understand, in a string that it has parsed. Its own error says only "FATAL
-/// error".
+/// The first option in a parsed string that TMVA did not understand. Its own error says only "FATAL error".
 std::optional<OptionPart> FirstUnknownOption(const TString &options);
 
 } // namespace HepMargin

@@ -9,8 +9,7 @@
 
 namespace HepMargin {
 
-/// Whether a Reader is asking for a method. It gives neither job nor title, and the weight file in place of the
-/// options.
+/// A Reader asks for a method with neither job nor title, and passes the weight file in place of the options.
 inline bool IsForReader(const TString &job, const TString &title)
 {
    return job.IsNull() && title.IsNull();

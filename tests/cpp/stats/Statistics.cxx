@@ -31,7 +31,10 @@ TEST_CASE("the AUC is the weighted share of pairs in the right order")
    double right = 0, all = 0;
    for (std::size_t s = 1; s < truth.size(); s += 2)
       for (std::size_t b = 0; b < truth.size(); b += 2) {
-         right += weight[s] * weight[b] * ((score[s] > score[b]) + (score[s] >= score[b])) / 2;
+         if (score[s] > score[b])
+            right += weight[s] * weight[b];
+         else if (score[s] == score[b])
+            right += weight[s] * weight[b] / 2;
          all += weight[s] * weight[b];
       }
    CHECK(Stats::RocAuc(truth, score, weight).value == doctest::Approx(right / all).epsilon(1e-12));

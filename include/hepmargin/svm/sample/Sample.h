@@ -26,7 +26,7 @@ struct Sample {
    double WeightOf(int event) const { return weights.empty() ? 1 : weights[event]; }
    /// A regression counts as one class.
    int LabelOf(int event) const { return IsRegression() ? 0 : labels[event]; }
-   std::size_t Labels() const { return IsRegression() ? 1 : classes.size(); }
+   std::size_t LabelCount() const { return IsRegression() ? 1 : classes.size(); }
 };
 
 /// Throws an InputError that names the first thing in the sample that cannot be trained on.

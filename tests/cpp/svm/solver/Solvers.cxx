@@ -53,10 +53,13 @@ double Violation(const Events &events, const Svm::Fit &fit, double cost, double 
    for (std::size_t i = 0; i < beta.size(); ++i) {
       const bool regression = events.classes.empty();
       const double target = regression ? events.targets[i][0] : 2 * events.labels[i] - 1;
-      const double bound = cost * events.weights[i] * (1 - 1e-12), residual = target - decisions[i][0];
-      if (beta[i] < (regression || target > 0 ? bound : 0))
+      const double bound = cost * events.weights[i] * (1 - 1e-12);
+      const double high = regression || target > 0 ? bound : 0;
+      const double low = regression || target < 0 ? -bound : 0;
+      const double residual = target - decisions[i][0];
+      if (beta[i] < high)
          worst = std::max(worst, residual - (beta[i] < 0 ? -epsilon : epsilon));
-      if (beta[i] > (regression || target < 0 ? -bound : 0))
+      if (beta[i] > low)
          worst = std::max(worst, (beta[i] > 0 ? epsilon : -epsilon) - residual);
    }
    return worst;
@@ -107,8 +110,10 @@ TEST_CASE("an awkward sample gives a small model that reads back, and lies close
    Events events(2400, 20, 3, random);
    for (std::size_t i = 0; i < events.weights.size(); ++i) {
       events.values[i][0] = std::exp(2 * events.values[i][0]);
-      events.values[i][1] = i % 7 ? events.values[i][1] : -999;
-      events.weights[i] *= i % 11 ? 1 : -1;
+      if (i % 7 == 0)
+         events.values[i][1] = -999;
+      if (i % 11 == 0)
+         events.weights[i] = -events.weights[i];
    }
    Svm::Options options;
    const Svm::Model exact = Svm::Train(events.View(), options).model;

@@ -1,6 +1,6 @@
 #include "hepmargin/stats/TwoSample.h"
 
-#include "stats/PermutationTest.h"
+#include "stats/twosample/PermutationTest.h"
 
 #include <algorithm>
 #include <cmath>

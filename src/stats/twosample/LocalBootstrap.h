@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stats/PermutationTest.h"
+#include "stats/twosample/PermutationTest.h"
 
 namespace HepMargin::Stats {
 

@@ -1,4 +1,4 @@
-#include "stats/PermutationTest.h"
+#include "stats/twosample/PermutationTest.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "hepmargin/stats/TwoSample.h"
 
-#include "stats/LocalBootstrap.h"
+#include "stats/twosample/LocalBootstrap.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "stats/LocalBootstrap.h"
+#include "stats/twosample/LocalBootstrap.h"
 
 #include "hepmargin/stats/TwoSample.h"
 

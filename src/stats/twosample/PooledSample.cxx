@@ -1,4 +1,4 @@
-#include "stats/PooledSample.h"
+#include "stats/twosample/PooledSample.h"
 
 #include <cmath>
 #include <numeric>

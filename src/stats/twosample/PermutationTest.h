@@ -3,7 +3,7 @@
 // The p-value of a two-sample statistic, from random replicates of the samples under the null hypothesis.
 
 #include "hepmargin/core/Random.h"
-#include "stats/PooledSample.h"
+#include "stats/twosample/PooledSample.h"
 
 #include <functional>
 
