@@ -1,4 +1,5 @@
 #include "Bindings.h"
+#include "hepmargin/svm/RangeCheck.h"
 #include "hepmargin/svm/Training.h"
 #include "hepmargin/svm/WeightFile.h"
 #include "hepmargin/svm/files/Standalone.h"
@@ -73,6 +74,7 @@ void BindModel(nb::module_ &module)
       .def_ro("converged", &Status::converged)
       .def_ro("gap", &Status::gap)
       .def_ro("steps", &Status::steps)
+      .def_ro("done", &Status::done)
       .def("describe_unconverged", &DescribeUnconverged);
 
    nb::class_<Machine>(module, "Machine")
@@ -91,6 +93,28 @@ void BindModel(nb::module_ &module)
       .def("compress", &Compress, "max_support_vectors"_a, "threads"_a, "progress"_a, WithoutGil())
       .def("standalone_class", &StandaloneClass, "name"_a)
       .def("evaluate", &Evaluate, "events"_a, "decisions"_a, "threads"_a, "progress"_a);
+}
+
+void BindRangeCounts(nb::module_ &module)
+{
+   using Counts = std::vector<std::int64_t>;
+   nb::class_<RangeCounts>(module, "RangeCounts")
+      .def(nb::init<std::int64_t, Counts, Counts>(), "events"_a, "outside"_a, "newly_missing"_a)
+      .def_static(
+         "of", [](const Model &model, const Matrix &events) { return CountUnlikeTraining(model.Data(), View(events)); },
+         "model"_a, "events"_a, WithoutGil())
+      .def_ro("events", &RangeCounts::events)
+      .def_ro("outside", &RangeCounts::outside)
+      .def_ro("newly_missing", &RangeCounts::newlyMissing)
+      .def(
+         "require_most_inside",
+         [](const RangeCounts &counts, const Model &model, std::int64_t eventsToJudge) {
+            counts.RequireMostInside(model.Data(), eventsToJudge);
+         },
+         "model"_a, "events_to_judge"_a = RangeCounts::kEventsToJudge)
+      .def(
+         "describe", [](const RangeCounts &counts, const Model &model) { return counts.Describe(model.Data()); },
+         "model"_a);
 }
 
 void BindWeightFile(nb::module_ &module)
@@ -144,6 +168,7 @@ Options ToOptions(const OptionTexts &texts)
 void BindSvm(nb::module_ module)
 {
    BindModel(module);
+   BindRangeCounts(module);
    BindWeightFile(module);
    BindTraining(module);
 }

@@ -58,6 +58,7 @@ void BindSearch(nb::module_ &module)
       .def_ro("precision", &Minimisation::precision)
       .def_ro("tolerance", &Minimisation::tolerance)
       .def_ro("max_calls", &Minimisation::maxCalls);
+   module.def("expected_trials", &ExpectedTrials, "space"_a, "method"_a);
    module.def("search", &RunSearch, "space"_a, "objective"_a, "higher_is_better"_a, "method"_a, "minimiser"_a);
 }
 

@@ -24,7 +24,7 @@ void AddInterpolatedPoints(ModelData &model)
       const double share = random.Uniform() / 2;
       for (std::size_t k = 0; k < events.Columns(); ++k) {
          const double a = events[near][k], b = events[far][k];
-         const bool missing = model.preprocessing.IsMissing(a) || model.preprocessing.IsMissing(b);
+         const bool missing = model.preprocessing.IsMissing(k, a) || model.preprocessing.IsMissing(k, b);
          events[n][k] = missing ? a : std::lerp(a, b, share);
       }
       model.supportClasses.push_back(model.supportClasses[near]);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 namespace HepMargin::Svm {
 
@@ -15,11 +16,40 @@ public:
 
    Status status; ///< what the next report will say
 
+   /// Begins one of several parts of the computation, which take about equally long.
+   void BeginPart(std::size_t index, std::size_t parts)
+   {
+      fPart = index;
+      fParts = parts;
+      fWork = 0;
+      ExpectWork(nullptr);
+      SetDone(0);
+   }
+
+   /// Says what share of the current part is done.
+   void SetDone(double share) { fDone = (fPart + share) / fParts; }
+
+   /// Has the share that is done follow the work of the loops. `estimate` gives the part's whole work, and is called
+   /// only once the computation has turned out to be long.
+   void ExpectWork(std::function<double()> estimate)
+   {
+      fEstimateWork = std::move(estimate);
+      fExpectedWork = 0;
+   }
+
+   /// The multiplications that the loops of the current part have cost.
+   double Work() const { return fWork; }
+
    /// Reports, if it is time to.
    void Tick()
    {
       if (!fReport || Clock::now() < fNextReport)
          return;
+      if (fEstimateWork && Clock::now() > fBegan + kLong)
+         fExpectedWork = std::exchange(fEstimateWork, nullptr)();
+      if (fExpectedWork > 0)
+         SetDone(std::min(fWork / fExpectedWork, kNearlyDone));
+      status.done = fDone;
       fReport(status);
       fNextReport = Clock::now() + kInterval;
    }
@@ -36,6 +66,7 @@ public:
       for (std::size_t start = 0; start < count; start += batch) {
          fTeam.ForRanges(std::min(batch, count - start), grain,
                          [&](std::size_t begin, std::size_t end) { task(start + begin, start + end); });
+         fWork += static_cast<double>(std::min(batch, count - start)) * cost;
          Tick();
       }
    }
@@ -47,10 +78,17 @@ private:
    static constexpr std::size_t kCostBetweenTicks = 4'000'000'000;
    static constexpr std::size_t kGrainMultiple = 32;
    static constexpr std::size_t kFewestTasksPerThread = 4;
+   static constexpr std::chrono::seconds kLong{1};
+   static constexpr double kNearlyDone = 0.9; ///< where the share stays if the work exceeds its estimate
 
    Team fTeam;
    ProgressCallback fReport;
-   Clock::time_point fNextReport = Clock::now() + kInterval;
+   Clock::time_point fBegan = Clock::now();
+   Clock::time_point fNextReport = fBegan + kInterval;
+   std::size_t fPart = 0, fParts = 1;
+   double fDone = 0;
+   double fWork = 0, fExpectedWork = 0;
+   std::function<double()> fEstimateWork;
 };
 
 } // namespace HepMargin::Svm

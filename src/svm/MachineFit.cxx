@@ -8,6 +8,7 @@
 #include "svm/solver/Redaction.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace HepMargin::Svm {
 
@@ -29,16 +30,36 @@ struct CalibrationFolds {
    {
       if (task.ranks.empty())
          return;
-      const std::size_t positives = std::ranges::count(task.problem.target, 1.0);
-      const std::size_t smallerClass = std::min(positives, task.ranks.size() - positives);
+      std::size_t positives = 0, negatives = 0;
+      for (std::size_t i = 0; i < task.ranks.size(); ++i) {
+         std::size_t &ofClass = task.problem.target[i] > 0 ? positives : negatives;
+         ofClass += SizeOf(task, i);
+      }
+      const std::size_t smallerClass = std::min(positives, negatives);
       if (smallerClass < 2)
          return;
-      stride = std::max(stride, smallerClass / kWantedPerFoldAtMost);
+      if (!task.IsLogistic())
+         stride = std::max(stride, smallerClass / kWantedPerFoldAtMost);
       const std::size_t foldsNeeded = (kWantedInAll * stride + smallerClass - 1) / smallerClass;
-      count = std::min(stride, foldsNeeded);
+      // A fold of a point's equal events has nearly its purity only if all folds are taken together.
+      count = task.IsLogistic() ? stride : std::min(stride, foldsNeeded);
    }
 
-   bool Holds(std::size_t fold, int rank) const { return rank % stride == fold; }
+   /// How many of the equal events that the task's event i stands for are held out. With the hinge loss they go
+   /// together, and count as one. With the logistic loss they are shared out, or no fit would know a point's purity.
+   int HeldOut(const MachineTask &task, std::size_t fold, std::size_t i) const
+   {
+      const std::size_t size = SizeOf(task, i);
+      const std::size_t firstInFold = (fold + stride - task.ranks[i] % stride) % stride;
+      return size / stride + (firstInFold < size % stride ? 1 : 0);
+   }
+
+   double HeldOutShare(const MachineTask &task, std::size_t fold, std::size_t i) const
+   {
+      return static_cast<double>(HeldOut(task, fold, i)) / SizeOf(task, i);
+   }
+
+   static int SizeOf(const MachineTask &task, std::size_t i) { return task.IsLogistic() ? task.sizes[i] : 1; }
 };
 
 /// Fits without each fold in turn, on the way to the fit with all events, and returns the decisions of each.
@@ -48,11 +69,11 @@ std::vector<std::vector<double>> FitFolds(const MachineTask &task, const Calibra
    std::vector<std::vector<double>> decisions;
    for (std::size_t fold = 0; fold < folds.count; ++fold) {
       std::vector<double> low = task.problem.low, high = task.problem.high;
-      for (std::size_t i = 0; i < low.size(); ++i)
-         if (folds.Holds(fold, task.ranks[i])) {
-            low[i] = 0;
-            high[i] = 0;
-         }
+      for (std::size_t i = 0; i < low.size(); ++i) {
+         const double kept = 1 - folds.HeldOutShare(task, fold, i);
+         low[i] *= kept;
+         high[i] *= kept;
+      }
       solver.SetBounds(std::move(low), std::move(high));
       solver.Approach(kRoughGap);
       decisions.push_back(solver.Decisions());
@@ -68,11 +89,11 @@ double ShiftToFinal(const MachineTask &task, const CalibrationFolds &folds, std:
                     const std::vector<double> &ofFold, const std::vector<double> &final)
 {
    double shift = 0, total = 0;
-   for (std::size_t i = 0; i < final.size(); ++i)
-      if (!folds.Holds(fold, task.ranks[i])) {
-         shift += task.problem.Range(i) * (final[i] - ofFold[i]);
-         total += task.problem.Range(i);
-      }
+   for (std::size_t i = 0; i < final.size(); ++i) {
+      const double cost = task.problem.Range(i) * (1 - folds.HeldOutShare(task, fold, i));
+      shift += cost * (final[i] - ofFold[i]);
+      total += cost;
+   }
    return shift / total;
 }
 
@@ -95,9 +116,11 @@ Sigmoid CalibrateOnFolds(const MachineTask &task, const CalibrationFolds &folds,
    std::vector<HeldOutDecision> events;
    for (std::size_t fold = 0; fold < folds.count; ++fold) {
       const double shift = ShiftToFinal(task, folds, fold, decisions[fold], final);
-      for (std::size_t i = 0; i < final.size(); ++i)
-         if (folds.Holds(fold, task.ranks[i]))
-            events.push_back({decisions[fold][i] + shift, problem.Range(i), problem.target[i] > 0});
+      for (std::size_t i = 0; i < final.size(); ++i) {
+         const double weight = problem.Range(i) / CalibrationFolds::SizeOf(task, i);
+         const HeldOutDecision event{decisions[fold][i] + shift, weight, problem.target[i] > 0};
+         events.insert(events.end(), folds.HeldOut(task, fold, i), event);
+      }
    }
 
    double positives = 0, negatives = 0;
@@ -120,34 +143,67 @@ std::int64_t MaxSteps(const Options &options, std::int64_t events)
 
 /// `Solver` is ExactSolver or BudgetSolver.
 template <class Solver>
-Machine SolveAndCalibrate(const MachineTask &task, double tolerance, Solver &solver)
+Machine SolveAndCalibrate(const MachineTask &task, const Options &options, Solver &solver)
 {
    const CalibrationFolds folds(task);
    const auto decisions = FitFolds(task, folds, solver);
    Machine machine;
-   machine.status = solver.Solve(tolerance);
+   machine.status = solver.Solve(options.tolerance);
    machine.intercept = solver.Intercept();
    SetSupport(machine, solver.Coefficients());
    if (folds.count > 0)
       machine.sigmoid = CalibrateOnFolds(task, folds, decisions, solver.Decisions());
+   if (options.scale) { // the boundary moves to where the probability is ½; without Scale it stays libsvm's
+      machine.intercept += machine.sigmoid.offset / machine.sigmoid.slope;
+      machine.sigmoid.offset = 0;
+   }
    return machine;
+}
+
+Machine FitLogistic(const MachineTask &task, const Options &options, Executor &executor)
+{
+   constexpr std::size_t kLandmarks = 512; // they span nearly all functions of a few discrete variables
+   const std::size_t budget = task.budget > 0 ? task.budget : kLandmarks;
+   BudgetSolver solver(task.embedding, task.features, task.problem, budget, options.seed, executor);
+   solver.UseLogisticLoss();
+   return SolveAndCalibrate(task, options, solver);
+}
+
+/// The work of an exact fit, from a pilot fit to a few of the events. It grows as the square of their number.
+double EstimateWork(const MachineTask &task, const Options &options, std::int64_t maxSteps)
+{
+   constexpr std::size_t kEventsPerPilotEvent = 8, kLargestPilot = 10'000;
+   const std::size_t size = std::min(task.features.rows / kEventsPerPilotEvent + 1, kLargestPilot);
+   const double scale = std::pow(static_cast<double>(task.features.rows) / size, 2);
+
+   const TableView features{task.features[0].data(), size, task.features.columns};
+   DualProblem problem;
+   problem.epsilon = task.problem.epsilon;
+   for (std::size_t i = 0; i < size; ++i)
+      problem.AddEvent(task.problem.target[i], task.problem.low[i], task.problem.high[i]);
+   Executor executor(1);
+   ExactSolver(task.embedding, features, problem, maxSteps / scale, executor).Solve(options.tolerance);
+   return executor.Work() * scale;
 }
 
 Machine FitExactly(const MachineTask &task, const Options &options, Executor &executor)
 {
    const std::int64_t maxSteps = MaxSteps(options, task.features.rows);
+   executor.ExpectWork([&task, &options, maxSteps] { return EstimateWork(task, options, maxSteps); });
    ExactSolver solver(task.embedding, task.features, task.problem, maxSteps, executor);
    if (!task.start.empty())
       solver.Start(task.start);
    else if (options.redact)
       StartByRedaction(task, maxSteps, executor, solver);
-   return SolveAndCalibrate(task, options.tolerance, solver);
+   return SolveAndCalibrate(task, options, solver);
 }
 
 } // namespace
 
 Machine FitMachine(const MachineTask &task, const Options &options, Executor &executor)
 {
+   if (task.IsLogistic())
+      return FitLogistic(task, options, executor);
    if (task.budget == 0)
       return FitExactly(task, options, executor);
 
@@ -157,9 +213,10 @@ Machine FitMachine(const MachineTask &task, const Options &options, Executor &ex
       Machine exact = FitExactly(task, options, executor);
       if (exact.support.size() <= task.budget)
          return exact;
+      executor.ExpectWork(nullptr);
    }
    BudgetSolver solver(task.embedding, task.features, task.problem, task.budget, options.seed, executor);
-   return SolveAndCalibrate(task, options.tolerance, solver);
+   return SolveAndCalibrate(task, options, solver);
 }
 
 std::size_t BudgetPerMachine(std::size_t maxSupportVectors, std::size_t machines)

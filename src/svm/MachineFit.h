@@ -16,6 +16,10 @@ struct MachineTask {
    std::vector<int> ranks;    ///< for calibration, each event's place by class and value; none to go without
    std::vector<double> start; ///< coefficients to start from, if any
    std::size_t budget = 0;    ///< the most support vectors; 0 for no limit
+   /// To fit with the logistic loss, how many equal events each of the task's stands for. None for the hinge loss.
+   std::vector<int> sizes = {};
+
+   bool IsLogistic() const { return !sizes.empty(); }
 };
 
 /// The machine's `support` counts the task's events.

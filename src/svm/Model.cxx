@@ -38,33 +38,6 @@ std::span<T> Scratch(std::size_t size)
    return {buffer.data(), size};
 }
 
-/// The variables after VarTransform. One that was missing before is missing after it.
-std::span<const double> Transformed(const ModelData &model, std::span<const double> event)
-{
-   if (model.transformations.empty())
-      return event;
-   const auto before = Scratch<double, Buffer::kBeforeStep>(event.size());
-   const auto after = Scratch<double, Buffer::kAfterStep>(event.size());
-   const double placeholder = model.preprocessing.Missing().value_or(0);
-   for (std::size_t k = 0; k < event.size(); ++k)
-      after[k] = std::isnan(event[k]) ? placeholder : event[k];
-
-   for (const Transformation &step : model.transformations) {
-      std::ranges::copy(after, before.begin());
-      for (const ColumnMap &map : step)
-         if (map.output < std::ssize(event)) // a variable, and not a target
-            after[map.output] = map.Apply(before);
-   }
-
-   for (std::size_t k = 0; k < event.size(); ++k) {
-      if (model.preprocessing.IsMissing(event[k]))
-         after[k] = event[k];
-      else if (std::isnan(after[k]))
-         throw InputError("VarTransform overflows in ", model.variables[k], ": an event's variables are too large.");
-   }
-   return after;
-}
-
 /// The features of some events, of which the first has the number `first`, in the thread's buffer.
 TableView FeaturesOf(const ModelData &model, TableView events, std::size_t first)
 {
@@ -133,13 +106,39 @@ void Respond(const ModelData &model, std::span<const double> decisions, std::spa
       ClassProbabilities(model, decisions, response);
 }
 
+} // namespace
+
+std::span<const double> Transformed(const ModelData &model, std::span<const double> event)
+{
+   if (model.transformations.empty())
+      return event;
+   const auto before = Scratch<double, Buffer::kBeforeStep>(event.size());
+   const auto after = Scratch<double, Buffer::kAfterStep>(event.size());
+   const double placeholder = model.preprocessing.Missing().value_or(0);
+   for (std::size_t k = 0; k < event.size(); ++k)
+      after[k] = std::isnan(event[k]) ? placeholder : event[k];
+
+   for (const Transformation &step : model.transformations) {
+      std::ranges::copy(after, before.begin());
+      for (const ColumnMap &map : step)
+         if (map.output < std::ssize(event)) // a variable, and not a target
+            after[map.output] = map.Apply(before);
+   }
+
+   for (std::size_t k = 0; k < event.size(); ++k) {
+      if (IsMissing(event[k], model.preprocessing.Missing()))
+         after[k] = event[k];
+      else if (std::isnan(after[k]))
+         throw InputError("VarTransform overflows in ", model.variables[k], ": an event's variables are too large.");
+   }
+   return after;
+}
+
 void CheckWidth(const ModelData &model, std::size_t columns)
 {
    if (columns != model.variables.size())
       throw InputError("The events have ", columns, " variables, but the model has ", model.variables.size(), '.');
 }
-
-} // namespace
 
 /// The model's data, with each machine's support vectors laid out for its kernel sums.
 class Model::Evaluator {
@@ -290,6 +289,7 @@ Table Model::Decision(TableView events, unsigned threads, const ProgressCallback
    CheckWidth(Data(), events.columns);
    Table decisions(events.rows, Data().machines.size());
    Executor executor(threads, progress);
+   executor.ExpectWork([&] { return static_cast<double>(events.rows) * fEvaluator->CostPerEvent(); });
    executor.ForRanges(events.rows, fEvaluator->CostPerEvent(), [&](std::size_t begin, std::size_t end) {
       for (std::size_t first = begin; first < end; first += kBlock) {
          const TableView block{events[first].data(), std::min(kBlock, end - first), events.columns};

@@ -3,6 +3,7 @@
 #include "hepmargin/core/Error.h"
 #include "svm/MachineFit.h"
 #include "svm/SupportVectors.h"
+#include "svm/sample/MixedRows.h"
 
 #include <algorithm>
 
@@ -68,7 +69,12 @@ public:
       const std::vector<int> events = GatherSupport(model, sample.events, sample.labels);
       if (fControl.warmStart)
          *fControl.warmStart = std::move(fSolutions);
-      return {Model(std::move(model)), events, fPrepared.notes};
+      std::vector<std::string> notes = fPrepared.notes;
+      if (fUsedLogistic)
+         notes.push_back(
+            "Many events equal one of another class, so the loss is the logistic one: the hinge loss would "
+            "give all such points the same score, whatever their purity.");
+      return {Model(std::move(model)), events, notes};
    }
 
 private:
@@ -112,14 +118,29 @@ private:
       if (fOptions.maxSupportVectors)
          task.budget = BudgetPerMachine(*fOptions.maxSupportVectors, MachineCount());
       task.start = StartFor(rows);
-      return AddMachine(FitMachine(task, fOptions, fExecutor), rows);
+      if (fOptions.scale && !fPrepared.sample.IsRegression())
+         ChooseLoss(task, rows);
+
+      fExecutor.BeginPart(fMachines.size(), MachineCount());
+      const bool onBudget = task.budget > 0 || task.IsLogistic();
+      return AddMachine(FitMachine(task, fOptions, fExecutor), rows, onBudget);
+   }
+
+   void ChooseLoss(MachineTask &task, const std::vector<int> &rows)
+   {
+      std::vector<int> sizes;
+      for (const int row : rows)
+         sizes.push_back(fPrepared.SizeOf(row));
+      if (!HasManyMixedRows(task.features, sizes))
+         return;
+      task.sizes = std::move(sizes);
+      fUsedLogistic = true;
    }
 
    /// Turns a machine's support from rows into the sample's events. Equal events were fitted as one row. Each gets its
    /// share, and so stays within its own cost. On a budget, where support vectors are scarce, the first gets it all.
-   Machine &AddMachine(const Machine &fitted, const std::vector<int> &rows)
+   Machine &AddMachine(const Machine &fitted, const std::vector<int> &rows, bool onBudget)
    {
-      const bool onBudget = fOptions.maxSupportVectors.has_value();
       Machine machine{{}, {}, fitted.intercept, fitted.sigmoid, fitted.status};
       std::vector<double> solution(fControl.warmStart ? fPrepared.sample.events.rows : 0);
       for (std::size_t n = 0; n < fitted.support.size(); ++n) {
@@ -147,6 +168,7 @@ private:
    Executor fExecutor;
    std::vector<Machine> fMachines; ///< until Finish, their `support` counts the sample's events
    WarmStart fSolutions;
+   bool fUsedLogistic = false;
 };
 
 } // namespace

@@ -82,6 +82,17 @@ void Search::Run(const std::string &method, const Minimiser &minimiser)
       throw InputError("The search method '", method, "' is unknown. Give minuit or grid.");
 }
 
+double ExpectedTrials(const std::vector<Parameter> &space, const std::string &method)
+{
+   constexpr double kTrialsPerParameter = 10;
+   if (!EqualIgnoringCase(method, "Grid"))
+      return kTrialsPerParameter * space.size();
+   double points = 1;
+   for (const Parameter &parameter : space)
+      points *= parameter.steps;
+   return points;
+}
+
 double Search::Loss(const std::vector<double> &values)
 {
    const auto same = [](double a, double b) { return std::abs(a - b) <= 1e-9 * std::abs(a); };

@@ -121,7 +121,7 @@ Table SvmFolds::FitAndScore(Fold &fold, Svm::Options options, const Svm::Progres
    return fold.last->Response(fold.heldOut, options.threads, progress);
 }
 
-SvmFolds::Scores SvmFolds::ScoreAllFolds(const std::function<Svm::Options(std::size_t)> &options)
+SvmFolds::Scores SvmFolds::ScoreAllFolds(const std::function<Svm::Options(std::size_t)> &options, double done)
 {
    // Only the caller's thread may report. When its report throws, as on Ctrl-C, the others give up too.
    const std::thread::id caller = std::this_thread::get_id();
@@ -130,7 +130,7 @@ SvmFolds::Scores SvmFolds::ScoreAllFolds(const std::function<Svm::Options(std::s
       if (stopped)
          throw Abandoned();
       if (fControl.progress && std::this_thread::get_id() == caller)
-         fControl.progress({});
+         fControl.progress({.done = done});
    };
    progress({}); // short fits never report themselves
 
@@ -173,9 +173,9 @@ bool SvmFolds::IsNewBest(double merit) const
    return fMerit.HigherIsBetter() ? merit > *fBest : merit < *fBest;
 }
 
-Stats::Estimate SvmFolds::Evaluate(const std::function<Svm::Options(std::size_t)> &options)
+Stats::Estimate SvmFolds::Evaluate(const std::function<Svm::Options(std::size_t)> &options, double done)
 {
-   const Stats::Estimate merit = MeanMerit(ScoreAllFolds(options));
+   const Stats::Estimate merit = MeanMerit(ScoreAllFolds(options, done));
    if (IsNewBest(merit.value)) {
       fBest = merit.value;
       for (Fold &fold : fFolds)

@@ -19,7 +19,8 @@ public:
    const Stats::Merit &Merit() const { return fMerit; }
 
    /// The cross-validated figure of merit. `options` gives those of each fold.
-   Stats::Estimate Evaluate(const std::function<Svm::Options(std::size_t fold)> &options);
+   /// Meanwhile the progress is reported as `done`.
+   Stats::Estimate Evaluate(const std::function<Svm::Options(std::size_t fold)> &options, double done);
 
    /// For each fold, how much the best model so far depends on each variable, per unit of that variable's variance.
    std::vector<std::vector<double>> Relevance();
@@ -39,7 +40,7 @@ private:
    using Scores = std::vector<std::vector<std::vector<double>>>;
 
    Table FitAndScore(Fold &fold, Svm::Options options, const Svm::ProgressCallback &progress);
-   Scores ScoreAllFolds(const std::function<Svm::Options(std::size_t fold)> &options);
+   Scores ScoreAllFolds(const std::function<Svm::Options(std::size_t fold)> &options, double done);
    Stats::Estimate MeanMerit(const Scores &scores) const;
    bool IsNewBest(double merit) const;
    std::vector<double> Variances() const;

@@ -107,12 +107,22 @@ private:
 
    Stats::Estimate Evaluate(const std::vector<double> &values, double contrast)
    {
-      const Stats::Estimate merit = fFolds.Evaluate([&](std::size_t fold) {
+      const auto optionsOf = [&](std::size_t fold) {
          const std::vector<double> widths = RelativeWidths(fRelevance[fold], contrast);
          return WithValues(fOptions, fSpace, values, widths);
-      });
+      };
+      const Stats::Estimate merit = fFolds.Evaluate(optionsOf, ShareDone());
+      ++fTrials;
       fError = fError > 0 ? std::min(fError, merit.error) : merit.error;
       return merit;
+   }
+
+   /// A search that takes more trials than expected is always taken to need a few more.
+   double ShareDone() const
+   {
+      constexpr double kUsualStages = 3, kFewMore = 3;
+      const double expected = ExpectedTrials(fSpace, fOptions.tuner) * (fStaged ? kUsualStages : 1);
+      return fTrials / std::max(expected, fTrials + kFewMore);
    }
 
    double GainOverBest(double merit) const
@@ -149,6 +159,7 @@ private:
    std::vector<Parameter> fSpace;
    std::vector<std::vector<double>> fRelevance; ///< per fold and variable
    bool fStaged;
+   double fTrials = 0;
    double fError = 0; ///< the smallest error of the figure of merit in any trial
    TunedSvm fResult;
 };

@@ -52,6 +52,12 @@ struct ModelData {
    bool IsRegression() const { return classes == 0; }
 };
 
+/// Throws an InputError unless events with this many columns suit the model.
+void CheckWidth(const ModelData &model, std::size_t columns);
+
+/// The variables after VarTransform, valid until this thread's next call. One that was missing before is missing after.
+std::span<const double> Transformed(const ModelData &model, std::span<const double> event);
+
 /// A trained model. It never changes, so one serves all threads, and copies share their data.
 class Model {
 public:

@@ -24,6 +24,7 @@ struct Options {
    bool scale = true;
    bool balance = true;
    std::optional<double> missing = -999;
+   bool allowOutside = false;
    std::string negativeWeights = "Cancel";
    double tolerance = 1e-3;
    std::optional<std::int64_t> maxIterations;

@@ -41,6 +41,9 @@ struct Minimisation {
 /// Is passed in, so that the core needs no ROOT: Minuit2 from ROOT, or from iminuit.
 using Minimiser = std::function<void(const Minimisation &)>;
 
+/// How many trials Search::Run makes: exactly for a grid, and typically for Minuit.
+double ExpectedTrials(const std::vector<Parameter> &space, const std::string &method);
+
 /// Looks for the best values of some parameters, and remembers what it has tried.
 class Search {
 public:

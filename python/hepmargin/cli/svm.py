@@ -95,6 +95,9 @@ def apply(
     weights: Annotated[Path, typer.Argument(metavar="WEIGHTS", help="A weight file of KernelSVM or TMVA's SVM.")],
     inputs: options.Inputs,
     writing: options.Writing,
+    allow_outside: Annotated[
+        bool, typer.Option("--allow-outside", help="Go on if most rows lie outside the range of the training.")
+    ] = False,
     define: options.Define = None,
     reading: options.Reading,
     running: options.Running,
@@ -110,7 +113,9 @@ def apply(
     """
     from hepmargin.workflows.svm.application import apply_files
 
-    written = apply_files(weights, reading.files(inputs, define), writing.output(), **running.keywords())
+    written = apply_files(
+        weights, reading.files(inputs, define), writing.output(), allow_outside=allow_outside, **running.keywords()
+    )
     show(written, running.as_json)
 
 

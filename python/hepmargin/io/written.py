@@ -17,6 +17,10 @@ class Written:
     seconds: float
     counts: dict[str, int] = field(default_factory=dict)
     report: Path | None = None
+    # By variable, how many rows were outside the range of an SVM's training, and how many missing for the first time.
+    outside: dict[str, int] = field(default_factory=dict)
+    newly_missing: dict[str, int] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)  # the same in words
 
     def __str__(self) -> str:
         where = self.files[0] if len(self.files) == 1 else f"{len(self.files)} files, from {self.files[0]} on"
@@ -24,6 +28,7 @@ class Written:
         if self.counts and self.rows:
             shares = [f"{count:,} {outcome} ({100 * count / self.rows:.3g}%)" for outcome, count in self.counts.items()]
             lines.append(", ".join(shares))
+        lines += self.remarks
         if self.comment_lines:
             lines.append(f"Skipped {self.comment_lines:,} comment lines among the rows.")
         if self.report:

@@ -34,12 +34,14 @@ class SVC(ClassifierMixin, KernelMachine):
         redact: Whether to set aside events far from the boundary, and check them afterwards.
         max_support_vectors: A budget on the model's size.
         n_jobs: The number of threads; None is all allowed cores. The result does not depend on it.
-        missing: The value that, like NaN, means "not measured"; None leaves only NaN.
+        missing: The value that, like NaN, means "not measured". Other placeholders, such as −99, are found. None
+            leaves only NaN.
         negative_weights: "cancel" against the nearest events of the same class, or "ignore".
         max_iter: The solver's limit, in steps per event.
         verbose: Whether to show progress. None shows it after two seconds on a terminal, and every 30 in a log.
         signal: Of two labels, the one that a saved model gives the probability of, and that figures call signal. It
             is not needed for numbers, of which the greater is, or for names such as "Signal" and "bkg".
+        allow_outside: Whether to score 100 events or more even if most lie outside the range of the training.
     """
 
     def __init__(
@@ -61,6 +63,7 @@ class SVC(ClassifierMixin, KernelMachine):
         random_state: int | None = 0,
         verbose: bool | None = None,
         signal: object = None,
+        allow_outside: bool = False,
     ) -> None:
         self.kernel = kernel
         self.C = C
@@ -79,6 +82,7 @@ class SVC(ClassifierMixin, KernelMachine):
         self.random_state = random_state
         self.verbose = verbose
         self.signal = signal
+        self.allow_outside = allow_outside
 
     def _balances(self) -> bool:
         if self.class_weight is None or isinstance(self.class_weight, Mapping):

@@ -23,6 +23,7 @@ from hepmargin.svm.parameters import from_options, thread_count, to_options
 from hepmargin.svm.progress import solver_progress
 from hepmargin.svm.tables import default_names, element_names, named_columns
 
+_LOG = logging.getLogger("hepmargin.svm")
 _ARRAY_RULES: dict[str, Any] = {"dtype": np.float64, "order": "C", "ensure_all_finite": False}
 
 
@@ -55,6 +56,7 @@ class KernelMachine(BaseEstimator):
     gamma: float | ArrayLike | None
     n_jobs: int | None
     verbose: bool | None
+    allow_outside: bool
     _file: core.WeightFile
 
     # With scikit-learn's metadata routing, weights arrive without being asked for.
@@ -104,7 +106,7 @@ class KernelMachine(BaseEstimator):
         self.notes_: list[str] = fit.notes
         self.support_: NDArray[np.int32] = fit.support_events
         for note in self.notes_:
-            logging.getLogger("hepmargin.svm").info(note)
+            _LOG.info(note)
         if not fit.model.status.converged:
             warnings.warn(fit.model.status.describe_unconverged(), ConvergenceWarning, stacklevel=3)
         return fit.model
@@ -143,8 +145,15 @@ class KernelMachine(BaseEstimator):
                 f"X has {events.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input."
             )
+        model = self._file.model
         with solver_progress("Applying", self.verbose) as progress:
-            return self._file.model.evaluate(events, decisions, thread_count(self.n_jobs), progress)
+            results = model.evaluate(events, decisions, thread_count(self.n_jobs), progress)
+        counts = core.RangeCounts.of(model, events)
+        if not self.allow_outside:
+            counts.require_most_inside(model)
+        for sentence in counts.describe(model):
+            _LOG.info(sentence)
+        return results
 
     @property
     def feature_importances_(self) -> Floats:

@@ -29,6 +29,7 @@ _PLAIN = {
     "tol": _Option("Tol", float),
     "scale": _Option("Scale", _parse_flag),
     "missing": _Option("Missing", float),
+    "allow_outside": _Option("AllowOutside", _parse_flag),
     "negative_weights": _Option("NegWeights", str.lower),
     "max_iter": _Option("MaxIter", int),
     "redact": _Option("Redact", _parse_flag),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from hepmargin._core import Status
-from hepmargin.runtime.progress import progress_line
+from hepmargin.runtime.progress import progress_line, report_done
 
 
 @contextmanager
@@ -14,5 +14,6 @@ def solver_progress(activity: str, verbose: bool | None) -> Iterator[Callable[[S
 
         def show_status(status: Status) -> None:
             show(f"{status.steps:,} steps, gap {status.gap:.2g}" if status.steps else "")
+            report_done(status.done)
 
         yield show_status

@@ -44,6 +44,7 @@ class SVR(RegressorMixin, KernelMachine):
         max_iter: int | None = None,
         random_state: int | None = 0,
         verbose: bool | None = None,
+        allow_outside: bool = False,
     ) -> None:
         self.kernel = kernel
         self.C = C
@@ -62,6 +63,7 @@ class SVR(RegressorMixin, KernelMachine):
         self.max_iter = max_iter
         self.random_state = random_state
         self.verbose = verbose
+        self.allow_outside = allow_outside
 
     def _balances(self) -> bool:
         return self.scale if self.balance is None else self.balance

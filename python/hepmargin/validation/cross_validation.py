@@ -11,8 +11,9 @@ from hepmargin import stats
 from hepmargin._core import stats as core
 from hepmargin.errors import InputError
 from hepmargin.runtime.cluster import Client, connected
+from hepmargin.runtime.progress import progress_line
 from hepmargin.stats.columns import Floats, Ids, Integers, id_column
-from hepmargin.validation.estimators import score_events
+from hepmargin.validation.estimators import score_events, verbosity
 from hepmargin.validation.folds import Folds, LeavePOut, make_splits
 from hepmargin.validation.task import Task, as_table, scores_by_split
 
@@ -150,7 +151,7 @@ def cross_validate(
     task = Task(estimator, X, y, sample_weight, event_id, signal)
     splits = make_splits(folds, task.classes, seed, task.ids)
     keep_models = not isinstance(folds, LeavePOut)
-    with connected(client) as workers:
+    with connected(client) as workers, progress_line("Cross-validating", verbosity(estimator)):
         [fits] = task.fit_splits([estimator], splits, n_jobs, workers, score_training=True, keep_models=keep_models)
 
     train_scores = np.full((len(task.y), len(task.truths)), np.nan)

@@ -8,6 +8,7 @@ from sklearn.base import clone, is_regressor
 
 from hepmargin.errors import InputError
 from hepmargin.stats.columns import Floats
+from hepmargin.svm.estimator import KernelMachine
 
 
 def require_estimator(estimator: Any) -> None:
@@ -26,6 +27,12 @@ def with_params(estimator: Any, params: Mapping[str, Any]) -> Any:
     """An unfitted copy with these parameters."""
     require_params(estimator, params)
     return clone(estimator).set_params(**params)
+
+
+def verbosity(estimator: Any) -> bool | None:
+    """Whether to show the progress of fitting it many times. Only hepmargin's own estimators have a say."""
+    inner = getattr(estimator, "estimator", estimator)
+    return inner.verbose if isinstance(inner, KernelMachine) else None
 
 
 def signal_of(estimator: Any) -> object:

@@ -9,6 +9,7 @@ import numpy as np
 
 from hepmargin._core import stats, tuning
 from hepmargin.runtime.cluster import Workers
+from hepmargin.runtime.progress import part_of_work
 from hepmargin.stats.columns import whole_number
 from hepmargin.validation.estimators import with_params
 from hepmargin.validation.minuit import migrad
@@ -38,10 +39,12 @@ class GeneralSearch:
         self._space = space
         self._n_jobs = n_jobs
         self._workers = workers
+        self._expected_trials = 1.0
         self._measured: dict[tuple[float, ...], MeritAndError] = {}
 
     def run(self, method: str) -> SearchResult:
         parameters = [self._core_parameter(name, limits) for name, limits in self._space.items()]
+        self._expected_trials = tuning.expected_trials(parameters, method)
         if method.lower() == "grid":  # a dry run lists its points, so that a cluster gets them all at once
             grid, _ = tuning.search(parameters, lambda _: (0, 1), True, method, migrad)
             self._measure([trial.values for trial in grid])
@@ -69,9 +72,13 @@ class GeneralSearch:
 
     def _measure(self, trials: Sequence[Values]) -> None:
         estimators = [with_params(self._estimator, self._params(values)) for values in trials]
-        fits_by_trial = self._task.fit_splits(estimators, self._splits, self._n_jobs, self._workers)
-        for values, fits in zip(trials, fits_by_trial, strict=True):
-            self._measured[tuple(values)] = self._mean_merit(fits)
+        before = len(self._measured)
+        after = before + len(trials)
+        expected = max(self._expected_trials, after)
+        with part_of_work(before / expected, after / expected):
+            fits_by_trial = self._task.fit_splits(estimators, self._splits, self._n_jobs, self._workers)
+            for values, fits in zip(trials, fits_by_trial, strict=True):
+                self._measured[tuple(values)] = self._mean_merit(fits)
 
     def _mean_merit(self, fits: Sequence[SplitFit]) -> MeritAndError:
         """Over the outputs."""

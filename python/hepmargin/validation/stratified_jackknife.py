@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 from hepmargin._core import stats as core
 from hepmargin.errors import InputError
 from hepmargin.runtime.cluster import Client, connected
+from hepmargin.runtime.progress import progress_line
 from hepmargin.stats.columns import Floats, whole_number
-from hepmargin.validation.estimators import with_params
+from hepmargin.validation.estimators import verbosity, with_params
 from hepmargin.validation.results import Jackknife
 from hepmargin.validation.task import SplitFit, Task
 
@@ -45,7 +46,7 @@ def jackknife(
     splits = core.Splits.jackknife(task.classes, strata, seed, task.ids)
 
     estimators = [with_params(estimator, {parameter: value}) for value in values]
-    with connected(client) as workers:
+    with connected(client) as workers, progress_line("Jackknife", verbosity(estimator)):
         fits_by_value = task.fit_splits(estimators, splits, n_jobs, workers, score_training=True)
         rows = [_figures(task, splits, fits, figure) for fits in fits_by_value]
     return Jackknife(parameter, values, figure.name, *np.transpose(rows))

@@ -1,6 +1,6 @@
 """A labelled sample, and how an estimator is fitted to each of its splits and asked for scores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import batched
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from sklearn.utils.parallel import Parallel, delayed
 from hepmargin._core import stats as core
 from hepmargin.errors import InputError
 from hepmargin.runtime.cluster import Workers
+from hepmargin.runtime.progress import part_of_work, report_done
 from hepmargin.stats.columns import Floats, column, encode_labels, id_column, one_dimensional, weight_column
 from hepmargin.stats.labels import signal_index, unknown_signal
 from hepmargin.svm.tables import as_records, named_columns
@@ -166,25 +167,41 @@ class Task:
     ) -> Iterator[Sequence[SplitFit]]:
         """For each estimator in turn, its fit to each split."""
 
-        def jobs(group: Sequence[Any]) -> Iterator[_Job]:
-            for estimator in group:
+        def jobs() -> Iterator[_Job]:
+            for estimator in estimators:
                 for index in range(len(splits)):
                     train, test = splits.at(index)
                     train_to_score = splits.revisited(index) if score_training else np.empty(0, np.uint64)
                     yield _Job(estimator, train, test, train_to_score)
 
         work = partial(self._fit_split, keep_models)
-        if workers.remote:  # all at once, so that no worker waits between estimators
-            yield from batched(workers.map(work, jobs(estimators)), len(splits))
+        total = len(estimators) * len(splits)
+
+        def in_turn() -> Iterator[SplitFit]:
+            for number, job in enumerate(jobs()):
+                with part_of_work(number / total, (number + 1) / total):
+                    fit = work(job)
+                yield fit
+
+        if workers.remote:
+            fits: Iterator[SplitFit] = workers.map(work, jobs())
+        elif n_jobs is None:
+            fits = in_turn()
         else:
-            for estimator in estimators:
-                yield Parallel(n_jobs=n_jobs)(delayed(work)(job) for job in jobs([estimator]))
+            fits = Parallel(n_jobs=n_jobs, return_as="generator")(delayed(work)(job) for job in jobs())
+        yield from batched(_reporting(fits, total), len(splits))
 
     def _fit_split(self, keep_model: bool, job: _Job) -> SplitFit:
         model = self.fit(job.estimator, job.train)
         test_scores = self.score(model, job.test)
         train_scores = self.score(model, job.train_to_score)
         return SplitFit(model if keep_model else None, test_scores, train_scores)
+
+
+def _reporting(fits: Iterable[SplitFit], total: int) -> Iterator[SplitFit]:
+    for finished, fit in enumerate(fits, start=1):
+        report_done(finished / total)
+        yield fit
 
 
 def _check_classes(labels: NDArray[Any]) -> None:

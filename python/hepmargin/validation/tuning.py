@@ -7,14 +7,17 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from hepmargin.runtime.cluster import Client, connected
+from hepmargin.runtime.progress import part_of_work, progress_line
 from hepmargin.svm.estimator import KernelMachine
-from hepmargin.validation.estimators import with_params
+from hepmargin.validation.estimators import verbosity, with_params
 from hepmargin.validation.folds import Folds, make_splits
 from hepmargin.validation.general_tuning import GeneralSearch
 from hepmargin.validation.results import Trial
 from hepmargin.validation.space import Space, as_ranges, default_space
 from hepmargin.validation.svm_tuning import search_svm
 from hepmargin.validation.task import Task
+
+_SHARE_OF_SEARCH = 0.9  # of the time; the rest is the last fit
 
 
 @dataclass(frozen=True)
@@ -82,11 +85,13 @@ def tune(
     figure = task.merit(merit)
     splits = make_splits(folds, task.classes, seed, task.ids, inner=True)
     ranges = None if space is None else as_ranges(space, estimator)
-    result = search_svm(estimator, task, splits, figure.name, str(method), ranges) if is_svm else None
-    with connected(client) as workers:
-        if result is None:
-            if ranges is None:
-                ranges = default_space(estimator, task.X)
-            result = GeneralSearch(estimator, task, splits, figure, ranges, n_jobs, workers).run(str(method))
-        fitted = workers.call(partial(task.fit, with_params(estimator, result.params)))
+    with connected(client) as workers, progress_line("Tuning", verbosity(estimator)):
+        with part_of_work(0, _SHARE_OF_SEARCH):
+            result = search_svm(estimator, task, splits, figure.name, str(method), ranges) if is_svm else None
+            if result is None:
+                if ranges is None:
+                    ranges = default_space(estimator, task.X)
+                result = GeneralSearch(estimator, task, splits, figure, ranges, n_jobs, workers).run(str(method))
+        with part_of_work(_SHARE_OF_SEARCH, 1):
+            fitted = workers.call(partial(task.fit, with_params(estimator, result.params)))
     return Tuning(result.params, fitted, figure.name, result.history, result.best)

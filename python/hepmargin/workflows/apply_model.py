@@ -26,7 +26,7 @@ from hepmargin.io.table import Table, warn_of
 from hepmargin.io.written import Written
 from hepmargin.runtime.cluster import Client, Workers, connected
 from hepmargin.runtime.files import PathName, require_new
-from hepmargin.runtime.progress import progress_line
+from hepmargin.runtime.progress import part_of_work, progress_line, report_done
 
 type Matrix = NDArray[np.float64]
 type NewColumns = dict[str, NDArray[Any]]
@@ -62,6 +62,9 @@ class ColumnMaker(ABC):
     def run(self, values: Matrix, workers: Workers) -> tuple[NewColumns, Any]:
         """The new columns of a chunk, and a summary of them that `+` joins to the next."""
         return workers.by_rows(self, values), 0
+
+    def check(self, summary: Any) -> None:  # noqa: B027
+        """May refuse an output by the summary of all its rows, before it takes the place of any earlier one."""
 
     def threads(self) -> int | None:
         """How many chunks to work on at once, if not one for each core."""
@@ -142,13 +145,15 @@ def _write_each_file(
     for finished, of_file in enumerate(workers.map(partial(_write_one_file, model), jobs, queued=True), start=1):
         totals = of_file if totals is None else totals + of_file
         show(f"{finished:,} of {len(jobs):,} files")
+        report_done(finished / len(jobs))
     assert totals is not None  # there is at least one input
     return totals
 
 
 def _write_one_file(model: ColumnMaker, job: tuple[Files, Output]) -> _Totals:
     files, output = job
-    return _OutputJob(model, files, output, Workers()).run(show=lambda _: None)
+    with part_of_work(0, 0):  # the progress goes by whole files
+        return _OutputJob(model, files, output, Workers()).run(show=lambda _: None)
 
 
 class _EncodedChunk(NamedTuple):
@@ -185,8 +190,10 @@ class _OutputJob:
                 for chunk in chunks:
                     writer.append(chunk.data)
                     totals = chunk.totals if totals is None else totals + chunk.totals
-                    show(f"{chunk.share_read:.0%}, {totals.rows:,} rows")
-        assert totals is not None  # every source gives at least one chunk
+                    show(f"{totals.rows:,} rows")
+                    report_done(chunk.share_read)
+            assert totals is not None  # every source gives at least one chunk
+            self._model.check(totals.summary)
         notes = dict.fromkeys([*self._table.notes, *totals.notes, *writer.notes])
         return replace(totals, notes=list(notes))
 

@@ -4,6 +4,7 @@
 
 #include "core/ClassSource.h"
 #include "embedded/SvmClassTemplate.h"
+#include "hepmargin/svm/RangeCheck.h"
 
 namespace HepMargin::Svm {
 
@@ -32,8 +33,10 @@ void DefineTransformations(const std::vector<Transformation> &steps, Definitions
 void DefinePreprocessing(const Preprocessing &preprocessing, Definitions &out)
 {
    std::vector<std::string> scalings;
-   for (const auto &[centre, factor, pivot, width, fill, flag] : preprocessing.Scalings())
-      scalings.push_back(Record(centre, factor, pivot, width, fill, flag));
+   for (const Scaling &one : preprocessing.Scalings())
+      scalings.push_back(Record(one.centre, one.factor, one.pivot, one.width, one.fill, one.flag, one.lowest,
+                                one.highest, one.missingBelow, one.missingAbove));
+   out.Count("eventsToJudge", RangeCounts::kEventsToJudge);
    out.Count("nFeatures", preprocessing.Sources().size());
    out.Count("hasPlaceholder", preprocessing.Missing().has_value());
    out.Number("placeholder", preprocessing.Missing().value_or(0));

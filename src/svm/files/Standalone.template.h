@@ -5,8 +5,11 @@
 //    double response = reader.GetMvaValue(values);  // or GetMulticlassValues, GetRegressionValues
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstddef>
+#include <limits>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -26,6 +29,8 @@ struct Map {
 // How a variable becomes a feature. Where it is missing, the feature is `fill`, and an extra one is `flag`.
 struct Scaling {
    double centre, factor, pivot, width, fill, flag;
+   double lowest, highest;            // the range of the training, into which a value is moved
+   double missingBelow, missingAbove; // beyond these lie the variable's own placeholders
 };
 
 // The powers of the four basic kernels in one term of the kernel.
@@ -148,13 +153,40 @@ inline std::vector<double> Transformed(std::vector<double> x)
 
 inline double Scaled(const Scaling &scaling, double x)
 {
+   x = Clamp(x, scaling.lowest, scaling.highest);
    if (scaling.width > 0)
       x = std::asinh((x - scaling.pivot) / scaling.width);
    return (x - scaling.centre) * scaling.factor;
 }
 
-// What the kernel sees: one feature for each variable, and then the flags.
-inline std::vector<double> Features(const std::vector<double> &event)
+// Refuses to go on once most events have lain outside the range of the training in one variable, as they do if it has
+// another unit.
+class RangeMonitor {
+public:
+   RangeMonitor() : fEvents(0), fOutside(nVariables) {}
+
+   void AddEvent() { ++fEvents; }
+
+   void AddValue(std::size_t k, double x)
+   {
+      const Scaling &scaling = scalings[k];
+      const double rounding = std::numeric_limits<float>::epsilon() * std::abs(x);
+      const bool isOutside = x + rounding < scaling.lowest || x - rounding > scaling.highest;
+      if (!isOutside || scaling.factor == 0)
+         return;
+      const std::size_t outside = ++fOutside[k];
+      if (fEvents >= eventsToJudge && 2 * outside > fEvents)
+         throw std::invalid_argument(std::string("ReadNAME: in most events, ") + variables[k] +
+                                     " lies outside the range of the training. Check its unit, or call AllowOutside");
+   }
+
+private:
+   std::atomic<std::size_t> fEvents;
+   std::vector<std::atomic<std::size_t>> fOutside;
+};
+
+// What the kernel sees: one feature for each variable, and then the flags. There may be no monitor.
+inline std::vector<double> Features(const std::vector<double> &event, RangeMonitor *monitor)
 {
    if (event.size() != nVariables)
       throw std::invalid_argument("ReadNAME: the event has the wrong number of variables");
@@ -162,10 +194,15 @@ inline std::vector<double> Features(const std::vector<double> &event)
       if (std::isinf(event[k]))
          throw std::invalid_argument(std::string("ReadNAME: infinite value of ") + variables[k]);
 
+   if (monitor)
+      monitor->AddEvent();
    std::vector<double> x = Transformed(event);
    for (std::size_t k = 0; k < nVariables; ++k) {
       const Scaling &scaling = scalings[k];
-      const bool missing = IsMissing(event[k]) || IsMissing(x[k]);
+      const bool isPlaceholder = x[k] < scaling.missingBelow || x[k] > scaling.missingAbove;
+      const bool missing = IsMissing(event[k]) || IsMissing(x[k]) || isPlaceholder;
+      if (monitor && !missing)
+         monitor->AddValue(k, x[k]);
       x[k] = missing ? scaling.fill : Scaled(scaling, x[k]);
       if (scaling.flag > 0)
          x.push_back(missing ? scaling.flag : 0);
@@ -197,9 +234,9 @@ inline double Kernel(const double *x, const double *y)
 }
 
 // Each machine's log-odds, or its target before VarTransform is undone.
-inline std::vector<double> Outputs(const std::vector<double> &event)
+inline std::vector<double> Outputs(const std::vector<double> &event, RangeMonitor *monitor)
 {
-   const std::vector<double> x = Features(event);
+   const std::vector<double> x = Features(event, monitor);
    std::vector<double> outputs;
    for (const Machine *machine = machines; machine != machines + nMachines; ++machine) {
       double decision = machine->intercept;
@@ -250,11 +287,14 @@ inline std::vector<double> Restored(std::vector<double> targets)
 
 class ReadNAME : public IClassifierReader {
 public:
-   ReadNAME(const std::vector<std::string> &names)
+   ReadNAME(const std::vector<std::string> &names) : fMonitor(new ReadNAMEModel::RangeMonitor)
    {
       using namespace ReadNAMEModel;
       fStatusIsClean = names == std::vector<std::string>(variables, variables + nVariables);
    }
+
+   // Scores events at the edge of the training's range, even if most lie outside it.
+   void AllowOutside() { fMonitor.reset(); }
 
    // The probability of signal, or the first of several responses.
    double GetMvaValue(const std::vector<double> &event) const override
@@ -280,6 +320,8 @@ private:
    {
       if (!fStatusIsClean)
          throw std::invalid_argument("ReadNAME: the variables are not those of the training, in their order");
-      return ReadNAMEModel::Outputs(event);
+      return ReadNAMEModel::Outputs(event, fMonitor.get());
    }
+
+   std::shared_ptr<ReadNAMEModel::RangeMonitor> fMonitor;
 };

@@ -10,11 +10,17 @@ namespace Xml {
 
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int kFormat = 2;
 
 constexpr std::pair<const char *, double Scaling::*> kScalingFields[] = {
    {"Centre", &Scaling::centre}, {"Factor", &Scaling::factor}, {"Pivot", &Scaling::pivot},
    {"Width", &Scaling::width},   {"Fill", &Scaling::fill},     {"Flag", &Scaling::flag}};
+
+/// These are left out where there is no limit, as there never is in format 1.
+constexpr std::pair<const char *, double Scaling::*> kScalingLimits[] = {{"Lowest", &Scaling::lowest},
+                                                                         {"Highest", &Scaling::highest},
+                                                                         {"MissingBelow", &Scaling::missingBelow},
+                                                                         {"MissingAbove", &Scaling::missingAbove}};
 
 template <class T>
 void AppendNumbers(Node parent, const char *name, const std::vector<T> &numbers)
@@ -52,6 +58,11 @@ Preprocessing ReadPreprocessing(Node node, std::size_t variables)
       Scaling &scaling = scalings.emplace_back();
       for (const auto &[name, field] : kScalingFields)
          scaling.*field = Number(child, name);
+      for (const auto &[name, limit] : kScalingLimits)
+         if (child.attribute(name))
+            scaling.*limit = Number(child, name);
+      if (scaling.lowest > scaling.highest)
+         Damaged("a variable's Lowest is above its Highest");
    }
    if (scalings.size() != variables)
       Damaged("it scales ", scalings.size(), " variables, but names ", variables);
@@ -106,6 +117,9 @@ void WritePreprocessing(Node node, const Preprocessing &preprocessing)
       const Node child = node.append_child("Scaling");
       for (const auto &[name, field] : kScalingFields)
          Set(child, name, scaling.*field);
+      for (const auto &[name, limit] : kScalingLimits)
+         if (std::abs(scaling.*limit) < Scaling::kNoLimit)
+            Set(child, name, scaling.*limit);
    }
 }
 

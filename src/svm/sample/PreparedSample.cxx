@@ -3,7 +3,9 @@
 #include "hepmargin/core/Error.h"
 #include "hepmargin/core/Random.h"
 #include "svm/sample/EqualEvents.h"
+#include "svm/sample/EventWeights.h"
 #include "svm/sample/NegativeWeights.h"
+#include "svm/sample/RoundingNoise.h"
 
 #include <algorithm>
 #include <cmath>
@@ -137,10 +139,33 @@ void ScaleTargets(const std::vector<int> &events, const Options &options, Prepar
    }
 }
 
+void IgnoreRoundingNoise(PreparedSample &prepared)
+{
+   for (std::size_t k = 0; k < prepared.sample.variables.size(); ++k) {
+      if (!IsRoundingNoise(prepared, k))
+         continue;
+      prepared.preprocessing.Ignore(k);
+      for (std::size_t row = 0; row < prepared.features.Rows(); ++row)
+         prepared.features[row][k] = 0;
+   }
+}
+
+/// Without Scale and Balance the problem is libsvm's, whose weights are exactly the user's.
+void TruncateWeights(std::span<const int> used, const Options &options, PreparedSample &prepared)
+{
+   if (!options.scale && !options.balance)
+      return;
+   std::vector<double> weights = TruncatedWeights(prepared.sample, used, prepared.notes);
+   if (weights.empty())
+      return;
+   prepared.truncatedWeights = std::make_shared<std::vector<double>>(std::move(weights));
+   prepared.sample.weights = *prepared.truncatedWeights;
+}
+
 std::size_t CountMissing(const PreparedSample &prepared, std::size_t variable)
 {
    return std::ranges::count_if(prepared.members, [&](int event) {
-      return prepared.preprocessing.IsMissing(prepared.sample.events[event][variable]);
+      return prepared.preprocessing.IsMissing(variable, prepared.sample.events[event][variable]);
    });
 }
 
@@ -149,6 +174,12 @@ void AddNotesOnVariables(PreparedSample &prepared)
    for (std::size_t k = 0; k < prepared.sample.variables.size(); ++k) {
       const std::string &name = prepared.sample.variables[k];
       const Scaling &scaling = prepared.preprocessing.Scalings()[k];
+      if (scaling.missingBelow > -Scaling::kNoLimit)
+         prepared.notes.push_back(Text(name, " has a placeholder far below its other values, up to ",
+                                       scaling.missingBelow, ", which counts as missing."));
+      if (scaling.missingAbove < Scaling::kNoLimit)
+         prepared.notes.push_back(Text(name, " has a placeholder far above its other values, from ",
+                                       scaling.missingAbove, " on, which counts as missing."));
       if (scaling.flag > 0)
          prepared.notes.push_back(Text(name, " is missing in ", CountMissing(prepared, k),
                                        " events. They get its mean, and a flag of their own as an extra feature."));
@@ -168,7 +199,8 @@ PreparedSample Prepare(const Sample &sample, const Options &options)
    prepared.sample = sample;
 
    std::vector<int> used = UsedEvents(sample, options, prepared.notes);
-   std::vector<EqualEvents> sorted = GroupEqualEvents(sample, used, options.missing);
+   TruncateWeights(used, options, prepared);
+   std::vector<EqualEvents> sorted = GroupEqualEvents(prepared.sample, used, options.missing);
    const std::vector<double> classTotals = MakeWeightsPositive(sample, sorted, options.missing);
 
    prepared.ranks = AllIndices(sorted.size());
@@ -182,7 +214,10 @@ PreparedSample Prepare(const Sample &sample, const Options &options)
       firstEvents.push_back(row.events.front());
    ScaleVariables(firstEvents, options, prepared);
    ScaleTargets(firstEvents, options, prepared);
+   if (options.scale)
+      IgnoreRoundingNoise(prepared);
    AddNotesOnVariables(prepared);
+   NoteEffectiveSizes(sample, used, prepared.notes);
    return prepared;
 }
 

@@ -2,6 +2,7 @@
 
 #include "hepmargin/core/Sorting.h"
 #include "hepmargin/core/Threads.h"
+#include "svm/sample/Placeholders.h"
 
 #include <algorithm>
 #include <numeric>
@@ -22,6 +23,9 @@ constexpr double kOneSided = 2.5;
 
 /// The standard deviation of a Gaussian over its median absolute deviation, roughly.
 constexpr double kDeviationsPerMedian = 1.5;
+
+/// asinh's linear zone is at least this share of its position, so that it does not magnify rounding.
+constexpr double kNarrowestZone = 1e-5;
 
 /// Starting threads pays from about this many values.
 constexpr std::size_t kValuesForThreads = 40'000;
@@ -58,11 +62,16 @@ Moments MomentsOf(const std::vector<WeightedValue> &column)
    return {low.value + range * mean, range * std::sqrt(squares / total), range * absolutes / total};
 }
 
-std::vector<WeightedValue> Sorted(const std::vector<WeightedValue> &column)
+std::vector<double> ValuesOf(const std::vector<WeightedValue> &column)
 {
    std::vector<double> values(column.size());
    std::ranges::transform(column, values.begin(), &WeightedValue::value);
-   return Select(column, SortedOrder(values));
+   return values;
+}
+
+std::vector<WeightedValue> Sorted(const std::vector<WeightedValue> &column)
+{
+   return Select(column, SortedOrder(ValuesOf(column)));
 }
 
 double Quantile(const std::vector<WeightedValue> &sorted, double share)
@@ -106,9 +115,15 @@ void PlaceCompression(const std::vector<WeightedValue> &column, Scaling &scaling
    scaling.width = kDeviationsPerMedian * MedianDeviation(std::move(sorted), median);
 }
 
-Scaling LearnScaling(std::vector<WeightedValue> &column, bool someMissing, bool scale)
+void RemovePlaceholders(std::vector<WeightedValue> &column, Scaling &scaling)
 {
-   Scaling scaling;
+   FindPlaceholders(ValuesOf(column), scaling);
+   std::erase_if(column, [&](const WeightedValue &entry) { return scaling.IsPlaceholder(entry.value); });
+}
+
+/// `column` has the measured values, and `scaling` only the limits of the placeholders so far.
+Scaling LearnScaling(std::vector<WeightedValue> &column, Scaling scaling, bool someMissing, bool scale)
+{
    if (column.empty()) {
       scaling.factor = 0;
       return scaling;
@@ -120,8 +135,12 @@ Scaling LearnScaling(std::vector<WeightedValue> &column, bool someMissing, bool 
       scaling.flag = someMissing ? kFlagDistance * unit : 0;
       return scaling;
    }
+   const auto [lowest, highest] = std::ranges::minmax(column, {}, &WeightedValue::value);
+   scaling.lowest = lowest.value;
+   scaling.highest = highest.value;
    if (moments.absoluteDeviation < kLongTails * moments.deviation) {
       PlaceCompression(column, scaling);
+      scaling.width = std::max(scaling.width, kNarrowestZone * std::abs(scaling.pivot));
       for (WeightedValue &entry : column)
          entry.value = scaling.Compress(entry.value);
       moments = MomentsOf(column);
@@ -167,8 +186,10 @@ Preprocessing Preprocessing::Learn(TableView events, std::span<const double> wei
       for (std::size_t i = 0; i < events.rows; ++i)
          if (!Svm::IsMissing(events[i][k], missing))
             column.push_back({events[i][k], weights[i]});
+      if (scale && missing)
+         RemovePlaceholders(column, scalings[k]);
       const bool someMissing = column.size() < events.rows;
-      scalings[k] = LearnScaling(column, someMissing, scale);
+      scalings[k] = LearnScaling(column, scalings[k], someMissing, scale);
    });
    return {scalings, missing};
 }
@@ -178,8 +199,8 @@ void Preprocessing::Apply(std::span<const double> event, std::span<double> featu
    std::size_t nextFlag = fScalings.size();
    for (std::size_t k = 0; k < fScalings.size(); ++k) {
       const Scaling &scaling = fScalings[k];
-      const bool missing = IsMissing(event[k]);
-      features[k] = missing ? scaling.fill : (scaling.Compress(event[k]) - scaling.centre) * scaling.factor;
+      const bool missing = IsMissing(k, event[k]);
+      features[k] = missing ? scaling.fill : scaling.Feature(event[k]);
       if (scaling.flag > 0) {
          features[nextFlag] = missing ? scaling.flag : 0;
          ++nextFlag;

@@ -12,8 +12,16 @@ namespace {
 
 constexpr int kMaxIterations = 100;
 
+/// A fit is mostly done after this many Newton steps.
+constexpr double kTypicalSteps = 8;
+
 /// The hinge is rounded over half the margin, which moves the decision function far less than the budget does.
 constexpr double kHingeCorner = 0.5;
+
+double Logistic(double x)
+{
+   return 1 / (1 + std::exp(-x));
+}
 
 /// Copies a square block of the Gram matrix.
 Table GramBlock(GramMatrix<double> &gram, std::span<const int> events)
@@ -74,6 +82,8 @@ void BudgetSolver::SetBounds(std::vector<double> low, std::vector<double> high)
 /// −∂loss/∂f of an event. It runs between the event's bounds, in a ramp across each corner.
 double BudgetSolver::Beta(int i, double decision) const
 {
+   if (fLogistic)
+      return fProblem.high[i] * Logistic(-decision) + fProblem.low[i] * Logistic(decision);
    const auto ramp = [&](double residual) {
       return std::clamp((residual - fProblem.epsilon) / fCorner + 0.5, 0.0, 1.0);
    };
@@ -84,6 +94,8 @@ double BudgetSolver::Beta(int i, double decision) const
 /// ∂²loss/∂f² of an event, which is 0 outside the corners.
 double BudgetSolver::Curvature(int i) const
 {
+   if (fLogistic)
+      return fProblem.Range(i) * Logistic(fDecisions[i]) * Logistic(-fDecisions[i]);
    const auto isInCorner = [&](double residual) { return std::abs(residual - fProblem.epsilon) < fCorner / 2; };
    const double residual = fProblem.target[i] - fDecisions[i];
    const double upper = isInCorner(residual) ? fProblem.high[i] : 0;
@@ -95,6 +107,8 @@ double BudgetSolver::Curvature(int i) const
 /// typical residual, so that they always hold a good part of the events.
 bool BudgetSolver::NarrowCorners()
 {
+   if (fLogistic)
+      return false;
    double wanted = fLeastCorner;
    if (fRegression) {
       constexpr std::size_t kResidualsForMedian = 1000;
@@ -262,6 +276,7 @@ Status BudgetSolver::Solve(double tolerance)
       const bool narrowed = NarrowCorners();
       status = {!narrowed && moved < tolerance, moved, fSteps};
       fExecutor.status = status;
+      fExecutor.SetDone(1 - std::exp(-fSteps / kTypicalSteps));
    }
    return status;
 }

@@ -11,7 +11,8 @@ namespace HepMargin::Svm {
 ///    minimise  ½ |f − anchor|² + Σ loss(target − f(event)).
 ///
 /// The norm is the kernel's, and the anchor is 0 unless one is given. The loss is the hinge or the ε-insensitive one,
-/// with its corners rounded, so that Newton's method applies.
+/// with its corners rounded, so that Newton's method applies. After UseLogisticLoss it is cost × ln(1 + exp(−target
+/// f)).
 class BudgetSolver {
 public:
    /// More landmarks are not used, whatever the budget: an iteration costs their number cubed.
@@ -20,6 +21,9 @@ public:
    /// `anchor` holds that function, without any intercept, at each event.
    BudgetSolver(const Embedding &embedding, TableView features, DualProblem problem, std::size_t budget,
                 std::uint64_t seed, Executor &executor, std::span<const double> anchor = {});
+
+   /// For classification, before solving. The decisions are then log-odds.
+   void UseLogisticLoss() { fLogistic = true; }
 
    // As in ExactSolver. Here the gap is the root mean square of the last step's change to the decisions.
    void SetBounds(std::vector<double> low, std::vector<double> high);
@@ -53,6 +57,7 @@ private:
    std::vector<double> fDecisions;             ///< at each event
    double fIntercept = 0;
    bool fRegression;
+   bool fLogistic = false;
    double fCorner = 0; ///< the width over which the loss's corners are rounded
    double fLeastCorner = 0;
    std::vector<double> fBetas;    ///< −∂loss/∂f at each event, which is the dual's β

@@ -5,6 +5,7 @@
 #include "hepmargin/stats/Merit.h"
 #include "tmva/crossvalidation/FoldData.h"
 #include "tmva/plugin/OutputTree.h"
+#include "tmva/svm/ProgressLog.h"
 #include "tmva/workarounds/QuietMinuit.h"
 
 #include <Minuit2/FCNBase.h>
@@ -115,7 +116,7 @@ Tuning::TunedSvm TuneInTmva(const Svm::Sample &sample, const Svm::Options &optio
    const bool needsYields = Stats::Merit(options.figureOfMerit).IsSignificance() && !sample.IsRegression();
    const auto weights = needsYields ? WeightsAtTrueYields(sample, data) : std::vector<double>();
    log << TMVA::kINFO << "Tuning on " << options.tuneFolds << " folds of the training events" << TMVA::Endl;
-   Tuning::TunedSvm tuned = Tuning::TuneSvm(sample, options, {Migrad, nullptr, weights});
+   Tuning::TunedSvm tuned = Tuning::TuneSvm(sample, options, {Migrad, nullptr, weights, ProgressLog(log)});
    log << TMVA::kINFO << "Best " << tuned.merit << " of " << tuned.history.size() << " trials at";
    for (const auto &[name, value] : TunedValues(tuned))
       log << ' ' << name << '=' << value;

@@ -8,6 +8,7 @@
 #include "tmva/plugin/TmvaXml.h"
 #include "tmva/plugin/Variables.h"
 #include "tmva/svm/KernelSVMTuning.h"
+#include "tmva/svm/ProgressLog.h"
 #include "tmva/svm/VarTransform.h"
 #include "tmva/workarounds/InverseTransform.h"
 
@@ -18,7 +19,6 @@
 #include <TROOT.h>
 
 #include <algorithm>
-#include <chrono>
 
 namespace HepMargin {
 
@@ -28,27 +28,6 @@ namespace {
 
 [[maybe_unused]] const bool registered =
    RegisterMethod(MethodKernelSVM::kType, "KernelSVM", CreateMethod<MethodKernelSVM>);
-
-/// Tells the log every ten seconds that the fit is alive.
-class ProgressLog {
-public:
-   explicit ProgressLog(TMVA::MsgLogger &log) : fLog(log) {}
-
-   void operator()(const Svm::Status &status)
-   {
-      if (Clock::now() < fNextLine)
-         return;
-      fLog << TMVA::kINFO << status.steps << " steps so far" << Endl;
-      fNextLine = Clock::now() + kInterval;
-   }
-
-private:
-   using Clock = std::chrono::steady_clock;
-   static constexpr std::chrono::seconds kInterval{10};
-
-   TMVA::MsgLogger &fLog;
-   Clock::time_point fNextLine = Clock::now() + kInterval;
-};
 
 /// The <Transformations> element that TMVA would write.
 std::string TransformationsXml(const TMVA::TransformationHandler &handler)
@@ -72,6 +51,13 @@ MethodKernelSVM::MethodKernelSVM(const TString &job, const TString &title, TMVA:
 MethodKernelSVM::MethodKernelSVM(TMVA::DataSetInfo &data, const TString &weightFile)
    : PluginMethod(kType, data, weightFile)
 {
+}
+
+MethodKernelSVM::~MethodKernelSVM()
+{
+   if (fRangeMonitor)
+      for (const std::string &sentence : fRangeMonitor->Describe())
+         Log() << TMVA::kINFO << sentence << Endl;
 }
 
 Bool_t MethodKernelSVM::HasAnalysisType(TMVA::Types::EAnalysisType type, UInt_t classes, UInt_t targets)
@@ -252,6 +238,8 @@ const TMVA::Event *MethodKernelSVM::Evaluate()
       throw InputError("The event has ", original->GetNVariables(), " variables, but the model has ", fValues.size());
    ReadVariables(*original, *event, model.Data().preprocessing.Missing(), fValues);
    model.Response(fValues, fResponse);
+   if (fRangeMonitor)
+      fRangeMonitor->Add(fValues);
    return event;
 }
 
@@ -303,6 +291,8 @@ std::vector<Double_t> MethodKernelSVM::GetMvaValues(Long64_t first, Long64_t las
    for (Long64_t i = first; i < last; ++i) {
       const TMVA::Event *original = Data()->GetEvent(i);
       ReadVariables(*original, *GetEvent(original), model.Data().preprocessing.Missing(), events[i - first]);
+      if (fRangeMonitor)
+         fRangeMonitor->Add(events[i - first]);
    }
    const Table responses = model.Response(events, Threads());
    return {responses.Values().begin(), responses.Values().end()};
@@ -342,6 +332,8 @@ void MethodKernelSVM::ReadWeightsFromXML(void *weights)
    fModel.emplace(Svm::ReadWeights(XmlText(weights), Expressions(DataInfo().GetVariableInfos())));
    // The Factory reads the file back to test the method, and must keep to Threads then too.
    fSlots.CopyTo(fSvmOptions, "Threads");
+   fSlots.CopyTo(fSvmOptions, "AllowOutside");
+   fRangeMonitor.emplace(*fModel, !fSvmOptions.allowOutside);
    if (!MixesVariables(GetTransformationHandler()))
       LetNaNThrough();
 }

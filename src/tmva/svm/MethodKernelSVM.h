@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hepmargin/svm/RangeCheck.h"
 #include "hepmargin/svm/Training.h"
 #include "hepmargin/tuning/SvmTuning.h"
 #include "tmva/plugin/PluginMethod.h"
@@ -16,6 +17,8 @@ public:
 
    MethodKernelSVM(const TString &job, const TString &title, TMVA::DataSetInfo &data, const TString &options);
    MethodKernelSVM(TMVA::DataSetInfo &data, const TString &weightFile);
+   /// Logs how many of the events that it scored were unlike those of the training.
+   ~MethodKernelSVM() override;
 
    Bool_t HasAnalysisType(TMVA::Types::EAnalysisType type, UInt_t classes, UInt_t targets) override;
    void CheckSetup() override;
@@ -66,6 +69,7 @@ private:
    Svm::Options fSvmOptions;
    SvmOptionSlots fSlots;
    std::optional<Svm::Model> fModel;
+   std::optional<Svm::RangeMonitor> fRangeMonitor; ///< of a model from a weight file
    std::optional<Tuning::TunedSvm> fTuned;
    std::vector<double> fValues, fResponse;
    std::vector<Float_t> fOutput;

@@ -9,17 +9,38 @@ namespace HepMargin {
 
 namespace {
 
-Svm::Model Load(const std::string &path)
+Svm::WeightFile Load(const std::string &path)
 {
-   const Svm::WeightFile file = Svm::WeightFile::Read(path);
+   Svm::WeightFile file = Svm::WeightFile::Read(path);
    for (const std::string &warning : file.warnings)
       ::Warning("SvmReader", "%s: %s", path.c_str(), warning.c_str());
-   return file.model;
+   return file;
+}
+
+/// When the last copy of the reader has gone, it tells how many events were unlike those of the training.
+std::shared_ptr<Svm::RangeMonitor> MakeMonitor(const Svm::Model &model, bool refuse)
+{
+   const auto reportAndDelete = [](Svm::RangeMonitor *monitor) {
+      for (const std::string &sentence : monitor->Describe())
+         ::Info("SvmReader", "%s", sentence.c_str());
+      delete monitor;
+   };
+   return {new Svm::RangeMonitor(model, refuse), reportAndDelete};
 }
 
 } // namespace
 
-SvmReader::SvmReader(const std::string &weightFile) : fModel(Load(weightFile)) {}
+SvmReader::SvmReader(const std::string &weightFile) : SvmReader(Load(weightFile)) {}
+
+SvmReader::SvmReader(const Svm::WeightFile &file)
+   : fModel(file.model), fRangeMonitor(MakeMonitor(fModel, !file.options.allowOutside))
+{
+}
+
+void SvmReader::AllowOutside()
+{
+   fRangeMonitor = MakeMonitor(fModel, false);
+}
 
 double SvmReader::operator()(const ROOT::RVecD &event) const
 {
@@ -27,6 +48,7 @@ double SvmReader::operator()(const ROOT::RVecD &event) const
       throw InputError("The model has ", fModel.Responses(), " responses. Use Responses or DefineResponses.");
    double response = 0;
    fModel.Response({event.data(), event.size()}, {&response, 1});
+   fRangeMonitor->Add({event.data(), event.size()});
    return response;
 }
 
@@ -34,6 +56,7 @@ ROOT::RVecD SvmReader::Responses(const ROOT::RVecD &event) const
 {
    ROOT::RVecD responses(fModel.Responses());
    fModel.Response({event.data(), event.size()}, {responses.data(), responses.size()});
+   fRangeMonitor->Add({event.data(), event.size()});
    return responses;
 }
 

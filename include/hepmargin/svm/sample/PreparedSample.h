@@ -4,6 +4,7 @@
 #include "hepmargin/svm/sample/Preprocessing.h"
 #include "hepmargin/svm/sample/Sample.h"
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@ namespace HepMargin::Svm {
 /// on the order of the sample.
 struct PreparedSample {
    Sample sample;
+   std::shared_ptr<const std::vector<double>> truncatedWeights; ///< which `sample` points to, if any were too large
    Preprocessing preprocessing;
    Table features;
    std::vector<double> costs; ///< for C = 1
@@ -28,9 +30,11 @@ struct PreparedSample {
    std::vector<std::string> notes; ///< what was found in the sample, and what was done about it
 
    int EventOf(int row) const { return members[firstMember[row]]; }
+   int SizeOf(int row) const { return firstMember[row + 1] - firstMember[row]; }
 };
 
-/// Checks the sample, merges equal events, cancels negative weights, sets the costs and learns the preprocessing.
+/// Checks the sample, truncates extreme weights, merges equal events, cancels negative weights, sets the costs and
+/// learns the preprocessing.
 /// Of the options it reads Scale, Balance, Missing, NegWeights and Seed, so the result serves any kernel and any C.
 PreparedSample Prepare(const Sample &sample, const Options &options);
 

@@ -2,7 +2,9 @@
 
 #include "hepmargin/core/Table.h"
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <span>
 #include <vector>
@@ -17,16 +19,31 @@ inline bool IsMissing(double x, std::optional<double> placeholder)
    return placeholder && (x == *placeholder || x == static_cast<float>(*placeholder));
 }
 
-/// How one variable becomes a feature: (Compress(x) − centre) × factor.
+/// How one variable becomes a feature: (Compress(x) − centre) × factor, with x moved into the range of the training.
 struct Scaling {
+   static constexpr double kNoLimit = std::numeric_limits<double>::max();
+
    double centre = 0;
    double factor = 1;
    double pivot = 0;
    double width = 0; ///< above 0 for a variable with long tails
    double fill = 0;  ///< the feature of an event where the variable was not measured
    double flag = 0;  ///< above 0: an extra feature takes this value where the variable was not measured
+   /// The range of the measured values in training.
+   double lowest = -kNoLimit, highest = kNoLimit;
+   /// Beyond these lie this variable's own placeholders, which mean "not measured".
+   double missingBelow = -kNoLimit, missingAbove = kNoLimit;
 
    double Compress(double x) const { return width > 0 ? std::asinh((x - pivot) / width) : x; }
+   double Feature(double x) const { return (Compress(std::clamp(x, lowest, highest)) - centre) * factor; }
+   bool IsPlaceholder(double x) const { return x < missingBelow || x > missingAbove; }
+
+   /// A value at the edge may have been rounded to single precision, and is still inside.
+   bool IsOutside(double x) const
+   {
+      const double rounding = std::numeric_limits<float>::epsilon() * std::abs(x);
+      return x + rounding < lowest || x - rounding > highest;
+   }
 };
 
 /// The scaling that gives a column the weighted mean 0 and variance 1, with no care for tails or missing values.
@@ -47,7 +64,13 @@ public:
    /// The variable that each feature comes from.
    const std::vector<int> &Sources() const { return fSources; }
 
-   bool IsMissing(double x) const { return Svm::IsMissing(x, fMissing); }
+   bool IsMissing(std::size_t variable, double x) const
+   {
+      return Svm::IsMissing(x, fMissing) || fScalings[variable].IsPlaceholder(x);
+   }
+
+   /// Makes a variable's feature 0. Its flag stays.
+   void Ignore(std::size_t variable) { fScalings[variable].factor = 0; }
 
    void Apply(std::span<const double> event, std::span<double> features) const;
    Table Apply(TableView events, unsigned threads = 1) const;

@@ -39,6 +39,7 @@ class Trained:
     variables: list[str]  # as TMVA::Reader::AddVariable takes them
     signal_events: int
     background_events: int
+    effective_events: dict[str, float]  # Kish's effective sample size of each class
     auc: float
     auc_error: float
     fold_auc: list[float]
@@ -57,6 +58,9 @@ class Trained:
             f"in {self.seconds:.1f} s, keeping {self.support_vectors:,} support vectors.",
             f"Variables: {listed(self.variables)}.",
         ]
+        signal, background = self.effective_events["signal"], self.effective_events["background"]
+        if (round(signal), round(background)) != (self.signal_events, self.background_events):
+            lines.insert(1, f"With their weights, the effective sample sizes are {signal:,.0f} and {background:,.0f}.")
         tuned = [f"{name} = {value:.3g}" for name, value in self.params.items() if np.ndim(value) == 0]
         if tuned:
             lines.append(f"Tuned: {', '.join(tuned)}.")
@@ -138,6 +142,7 @@ def train_files(
         variables=sample.variables,
         signal_events=int(y.sum()),
         background_events=int(len(y) - y.sum()),
+        effective_events=page.figures["models"][0]["effective_events"],
         auc=float(result.auc),
         auc_error=result.auc.error,
         fold_auc=result.fold_auc.tolist(),
