@@ -2,6 +2,7 @@
 
 #include "hepmargin/core/Error.h"
 #include "svm/Calibration.h"
+#include "svm/CalibrationFolds.h"
 #include "svm/SupportVectors.h"
 #include "svm/solver/BudgetSolver.h"
 #include "svm/solver/ExactSolver.h"
@@ -17,60 +18,15 @@ namespace {
 /// A fit that only serves to calibrate may stop at this gap, which is small beside the margin of 1.
 constexpr double kRoughGap = 0.05;
 
-/// Which events are held out for calibration: fold f holds those whose rank is f modulo `stride`.
-struct CalibrationFolds {
-   // The sigmoid has two parameters, so some hundreds of events per class settle it, and more only cost time. These are
-   // numbers of events of the smaller class.
-   static constexpr std::size_t kWantedInAll = 300, kWantedPerFoldAtMost = 1500;
-
-   std::size_t stride = 5;
-   std::size_t count = 0; ///< of the folds that are used
-
-   explicit CalibrationFolds(const MachineTask &task)
-   {
-      if (task.ranks.empty())
-         return;
-      std::size_t positives = 0, negatives = 0;
-      for (std::size_t i = 0; i < task.ranks.size(); ++i) {
-         std::size_t &ofClass = task.problem.target[i] > 0 ? positives : negatives;
-         ofClass += SizeOf(task, i);
-      }
-      const std::size_t smallerClass = std::min(positives, negatives);
-      if (smallerClass < 2)
-         return;
-      if (!task.IsLogistic())
-         stride = std::max(stride, smallerClass / kWantedPerFoldAtMost);
-      const std::size_t foldsNeeded = (kWantedInAll * stride + smallerClass - 1) / smallerClass;
-      // A fold of a point's equal events has nearly its purity only if all folds are taken together.
-      count = task.IsLogistic() ? stride : std::min(stride, foldsNeeded);
-   }
-
-   /// How many of the equal events that the task's event i stands for are held out. With the hinge loss they go
-   /// together, and count as one. With the logistic loss they are shared out, or no fit would know a point's purity.
-   int HeldOut(const MachineTask &task, std::size_t fold, std::size_t i) const
-   {
-      const std::size_t size = SizeOf(task, i);
-      const std::size_t firstInFold = (fold + stride - task.ranks[i] % stride) % stride;
-      return size / stride + (firstInFold < size % stride ? 1 : 0);
-   }
-
-   double HeldOutShare(const MachineTask &task, std::size_t fold, std::size_t i) const
-   {
-      return static_cast<double>(HeldOut(task, fold, i)) / SizeOf(task, i);
-   }
-
-   static int SizeOf(const MachineTask &task, std::size_t i) { return task.IsLogistic() ? task.sizes[i] : 1; }
-};
-
 /// Fits without each fold in turn, on the way to the fit with all events, and returns the decisions of each.
 template <class Solver>
 std::vector<std::vector<double>> FitFolds(const MachineTask &task, const CalibrationFolds &folds, Solver &solver)
 {
    std::vector<std::vector<double>> decisions;
-   for (std::size_t fold = 0; fold < folds.count; ++fold) {
+   for (std::size_t fold = 0; fold < folds.Count(); ++fold) {
       std::vector<double> low = task.problem.low, high = task.problem.high;
       for (std::size_t i = 0; i < low.size(); ++i) {
-         const double kept = 1 - folds.HeldOutShare(task, fold, i);
+         const double kept = folds.KeptShare(fold, i);
          low[i] *= kept;
          high[i] *= kept;
       }
@@ -78,7 +34,7 @@ std::vector<std::vector<double>> FitFolds(const MachineTask &task, const Calibra
       solver.Approach(kRoughGap);
       decisions.push_back(solver.Decisions());
    }
-   if (folds.count > 0)
+   if (folds.Count() > 0)
       solver.SetBounds(task.problem.low, task.problem.high);
    return decisions;
 }
@@ -90,7 +46,7 @@ double ShiftToFinal(const MachineTask &task, const CalibrationFolds &folds, std:
 {
    double shift = 0, total = 0;
    for (std::size_t i = 0; i < final.size(); ++i) {
-      const double cost = task.problem.Range(i) * (1 - folds.HeldOutShare(task, fold, i));
+      const double cost = task.problem.Range(i) * folds.KeptShare(fold, i);
       shift += cost * (final[i] - ofFold[i]);
       total += cost;
    }
@@ -114,12 +70,12 @@ Sigmoid CalibrateOnFolds(const MachineTask &task, const CalibrationFolds &folds,
 {
    const DualProblem &problem = task.problem;
    std::vector<HeldOutDecision> events;
-   for (std::size_t fold = 0; fold < folds.count; ++fold) {
+   for (std::size_t fold = 0; fold < folds.Count(); ++fold) {
       const double shift = ShiftToFinal(task, folds, fold, decisions[fold], final);
       for (std::size_t i = 0; i < final.size(); ++i) {
-         const double weight = problem.Range(i) / CalibrationFolds::SizeOf(task, i);
+         const double weight = problem.Range(i) / folds.Size(i);
          const HeldOutDecision event{decisions[fold][i] + shift, weight, problem.target[i] > 0};
-         events.insert(events.end(), folds.HeldOut(task, fold, i), event);
+         events.insert(events.end(), folds.HeldOut(fold, i), event);
       }
    }
 
@@ -145,13 +101,13 @@ std::int64_t MaxSteps(const Options &options, std::int64_t events)
 template <class Solver>
 Machine SolveAndCalibrate(const MachineTask &task, const Options &options, Solver &solver)
 {
-   const CalibrationFolds folds(task);
+   const CalibrationFolds folds(task, options.seed);
    const auto decisions = FitFolds(task, folds, solver);
    Machine machine;
    machine.status = solver.Solve(options.tolerance);
    machine.intercept = solver.Intercept();
    SetSupport(machine, solver.Coefficients());
-   if (folds.count > 0)
+   if (folds.Count() > 0)
       machine.sigmoid = CalibrateOnFolds(task, folds, decisions, solver.Decisions());
    if (options.scale) { // the boundary moves to where the probability is ½; without Scale it stays libsvm's
       machine.intercept += machine.sigmoid.offset / machine.sigmoid.slope;
