@@ -156,10 +156,15 @@ def test_infinite_input_in_a_reader():
         read(run_factory("VarTransform=G", EVENTS, LABELS).weights(), np.array([[0, np.inf, 0, 0]]))
 
 
-def test_reaching_max_iter_is_reported_where_stock_is_silent():
-    run_factory({"stock": ("SVM", "MaxIter=1:C=1000")}, EVENTS, LABELS)  # any warning would fail the test
-    with pytest.warns(RuntimeWarning, match="has not converged"):
-        job = run_factory("MaxIter=1:C=1000", EVENTS, LABELS)
+def test_reaching_max_iter_is_reported_where_stock_is_silent(recwarn, capfd):
+    def warnings_so_far():
+        """PyROOT turns ROOT's warnings into Python's only until a process has used ROOT's threads."""
+        return capfd.readouterr().err + "".join(str(warning.message) for warning in recwarn)
+
+    run_factory({"stock": ("SVM", "MaxIter=1:C=1000")}, EVENTS, LABELS)
+    assert warnings_so_far() == ""
+    job = run_factory("MaxIter=1:C=1000", EVENTS, LABELS)
+    assert "has not converged" in warnings_so_far()
     assert not svm.load(job.weights()).converged_
 
 
