@@ -1,6 +1,7 @@
 """Cuts and derived variables mean what they mean to TTree::Draw."""
 
 import contextlib
+import warnings
 
 import awkward as ak
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 from hepmargin import io
 from hepmargin.errors import InputError
 from hepmargin.io.expressions.syntax import parse
+from samples import shared_file
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +55,8 @@ def test_against_root(path):
         "Sum$(jets > 30) + Length$(jets)",
         "Sum$(jets*y) + Max$(jets) - Min$(jets)",
         'kind == "s" && x != 0',
+        "p[n > 5]",
+        "MaxIf$(jets, jets < 30) + MinIf$(jets*y, jets > 30)",
     ]
     for (text, found), expected in zip(io.read(path, texts).items(), drawn(path, texts), strict=True):
         np.testing.assert_allclose(found, expected, rtol=1e-12, atol=1e-12, err_msg=text)
@@ -98,6 +102,31 @@ def test_a_missing_item_is_nan_and_fails_a_cut(path):
     assert len(io.read(io.Files(path, cut="jets[2]"))["x"]) == ak.sum(ak.num(jets) == 3)
 
 
+def test_an_index_that_is_computed():
+    io.write("t.parquet", jets=[[10.0, 20.0], [], [30.0], [40.0]], nJet=[2, 0, 1, 1], near=[[1, 0], [-1], [], [0, 1]])
+    found = io.read("t.parquet", ["jets[nJet - 1]", "jets[near[0]]", "Sum$(Alt$(jets[near], 1))"])
+    np.testing.assert_equal(list(found.values()), [[20, np.nan, 30, 40], [20, np.nan, np.nan, 40], [30, 1, 0, 41]])
+
+
+def test_nanoaod_against_root():
+    ROOT = pytest.importorskip("ROOT")
+    path = shared_file("files/nanoAOD_2015_CMS_Open_Data_ttbar.root")
+    cuts = {
+        "Jet_pt[Muon_jetIdx[0]]": "nMuon > 0 && Muon_jetIdx[0] >= 0",
+        "Jet_pt[nJet-1]": "nJet > 0",
+        "MaxIf$(Jet_pt, abs(Jet_eta) > 2)": "",
+        "MinIf$(Jet_pt, Jet_btagCSVV2 > 0.5)": "",
+    }
+    for text, cut in cuts.items():
+        with warnings.catch_warnings(action="ignore"), ROOT.TFile.Open(str(path)) as file:
+            tree = file["Events"]
+            count = tree.Draw(text, cut, "goff")
+            expected = np.frombuffer(tree.GetV1(), count=count).copy()
+        found = io.read(path, [text])[text]
+        assert count > 20
+        np.testing.assert_array_equal(found[~np.isnan(found)], expected, err_msg=text)
+
+
 def test_definitions_and_odd_names(tmp_path):
     (tmp_path / "t.csv").write_text("m [GeV],b-tag,q[0]\n10,1,5\n20,0,6\n")
     files = io.Files(tmp_path / "t.csv", define={"m": "`m [GeV]` / 10", "b-tag": "2 * m + q[0]", "zero": "0"})
@@ -122,7 +151,9 @@ def test_definitions_and_odd_names(tmp_path):
         ("jets > 1", "is a list in each row"),
         ("Sum$(jets + p)", "lists of different lengths"),
         ("x[0]", "follows a number"),
-        ("p[n]", "whole number as the index"),
+        ("p[-1]", "an index is a whole number"),
+        ("p[0.5]", "an index is a whole number"),
+        ("x[n]", "follows a number"),
         ("kind > 1", "entry 0: kind is '.', which is not a number"),
         ("x == 's'", "only be compared with a column of text"),
         ("(" * 3000 + "x" + ")" * 3000, "nested more than 50 deep"),

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from hepmargin.errors import InputError
 from hepmargin.io.arrow import innermost, is_list, is_number, is_text, to_numpy
 from hepmargin.io.chunk import Chunk
-from hepmargin.io.expressions.functions import CONSTANTS, FUNCTIONS, TTREE_DRAW_FUNCTIONS, is_lists, item
+from hepmargin.io.expressions.functions import CONSTANTS, FUNCTIONS, TTREE_DRAW_FUNCTIONS, is_lists, item, items_at
 from hepmargin.io.expressions.syntax import Step, parse
 from hepmargin.io.names import find_name, suggestion
 
@@ -69,6 +69,9 @@ class Expression:
         """The name of the column, if the expression is nothing more."""
         return self.columns[0] if len(self.steps) == 1 and self.columns else None
 
+    def times(self, other: "Expression") -> "Expression":
+        return Expression(self.text, (*self.steps, *other.steps, Step("call", "*", 2)))
+
     def __call__(self, chunk: Chunk) -> NDArray[Any]:
         """One number for each row."""
         stack: list[Any] = []
@@ -87,12 +90,21 @@ class Expression:
             return step.value
         if step.kind == "name":
             return _Column(str(step.value))
+        if step.kind == "computed_index":
+            return self._items_at(*(self._numbers(operand, chunk) for operand in operands))
         if step.kind == "index":
             lists = self._numbers(operands[0], chunk)
             if not is_lists(lists):
                 raise InputError(f"In {self.text!r}, [{step.value}] follows a number, not a list.")
             return item(lists, int(step.value))
         return self._call(step, operands, chunk)
+
+    def _items_at(self, lists: Any, indices: Any) -> Any:
+        if not is_lists(lists):
+            raise InputError(f"In {self.text!r}, an index follows a number, not a list.")
+        if is_lists(indices) and (lists.ndim > 2 or indices.ndim > 2):
+            raise InputError(f"In {self.text!r}, lists of lists need one index for each row.")
+        return items_at(lists, indices)
 
     def _call(self, step: Step, operands: Sequence[Any], chunk: Chunk) -> Any:
         name = str(step.value)

@@ -28,6 +28,18 @@ def item(value: Any, index: int) -> Any:
     return ak.to_numpy(ak.fill_none(picked, np.nan, axis=0))
 
 
+def items_at(lists: Any, indices: Any) -> Any:
+    """The item of each list at its row's index, or at each of a list of them. It is NaN where there is none."""
+    if not is_lists(indices):
+        one_per_row = np.broadcast_to(indices, len(lists))
+        return item(items_at(lists, ak.unflatten(np.ascontiguousarray(one_per_row), 1)), 0)
+    indices = ak.from_regular(_real(indices), axis=1)
+    exists = (indices > -1) & (indices < ak.num(lists, axis=1))
+    with np.errstate(invalid="ignore"):  # a NaN is masked after the cast
+        picked = lists[ak.mask(_cast(indices, np.int64), exists)]
+    return ak.fill_none(picked, np.nan if lists.ndim == 2 else [], axis=1)
+
+
 def _cast(value: Any, kind: type) -> Any:
     if is_lists(value):
         return ak.values_astype(value, kind)
@@ -81,6 +93,18 @@ def _over_items(reduce: Function) -> Function:
         if not is_lists(value):
             return value
         return ak.to_numpy(ak.fill_none(reduce(_real(value), axis=1), 0))
+
+    return apply
+
+
+def _over_chosen_items(reduce: Function) -> Function:
+    """As `_over_items`, for the items where a condition holds."""
+
+    def apply(value: Any, condition: Any) -> Any:
+        if not is_lists(value) and not is_lists(condition):
+            return np.where(is_true(condition), value, 0)
+        value, condition = ak.broadcast_arrays(value, condition)
+        return _over_items(reduce)(value[is_true(condition)])
 
     return apply
 
@@ -176,5 +200,7 @@ FUNCTIONS: dict[Signature, Function] = {
     ("sum$", 1): _over_items(ak.sum),
     ("min$", 1): _over_items(ak.min),
     ("max$", 1): _over_items(ak.max),
+    ("minif$", 2): _over_chosen_items(ak.min),
+    ("maxif$", 2): _over_chosen_items(ak.max),
 }
 CONSTANTS = {"pi": math.pi, "true": 1, "false": 0, "kTRUE": 1, "kFALSE": 0}

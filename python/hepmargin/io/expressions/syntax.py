@@ -5,7 +5,7 @@ The grammar, from the loosest binding to the tightest:
     conditional = binary ["?" conditional ":" conditional]
     binary      = unary {OPERATOR unary}, by the precedence of C++
     unary       = "not" binary | ("-" | "+" | "!") unary | value [("^" | "**") unary]
-    value       = ("(" conditional ")" | NAME "(" arguments ")" | NAME | NUMBER | TEXT) {"[" INTEGER "]"}
+    value       = ("(" conditional ")" | NAME "(" arguments ")" | NAME | NUMBER | TEXT) {"[" conditional "]"}
 """
 
 import re
@@ -19,6 +19,7 @@ from hepmargin.errors import InputError
 MAX_CHARACTERS = 10_000
 MAX_DEPTH = 50
 
+_MAX_INDEX = 10**6
 _TOKEN = re.compile(
     r"""\s*(?:
         (?P<number> 0[xX][0-9a-fA-F]{1,16} | (?:[0-9]+\.?[0-9]* | \.[0-9]+)(?:[eE][-+]?[0-9]+)? ) [fF]? (?!\w)
@@ -50,7 +51,7 @@ _AMBIGUOUS = [
 class Step(NamedTuple):
     """A step of a stack machine. It takes `operands` values from the stack, and pushes its result."""
 
-    kind: Literal["number", "text", "name", "index", "call", "ttree_draw_call"]
+    kind: Literal["number", "text", "name", "index", "computed_index", "call", "ttree_draw_call"]
     value: str | int | float
     operands: int = 0
 
@@ -151,11 +152,21 @@ class _Parser:
         else:
             self._operand()
         while self._accept("["):
-            if not re.fullmatch(r"[0-9]{1,6}", self._next.text):
-                self._unexpected("a whole number as the index")
-            index = int(self._tokens.popleft().text)
-            self._steps.append(Step("index", index, 1))
+            self._index()
             self._expect("]")
+
+    def _index(self) -> None:
+        start = len(self._steps)
+        self._conditional()
+        match self._steps[start:]:
+            case [Step("number", int(index))] if index < _MAX_INDEX:
+                self._steps[start:] = [Step("index", index, 1)]
+            case [Step("number")] | [Step("number"), Step("call", "-")]:
+                self._fail(
+                    f"an index is a whole number from 0 to {_MAX_INDEX - 1:,}. The last item is x[Length$(x) - 1]."
+                )
+            case _:
+                self._steps.append(Step("computed_index", "", 2))
 
     def _operand(self) -> None:
         if self._next.kind not in ("number", "text", "name", "quoted_name"):
