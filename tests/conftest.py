@@ -31,5 +31,7 @@ def _scratch_directory(tmp_path, monkeypatch):
 def ctrl_c():
     """Lets SIGINT reach the processes that a test starts. In a background job they would inherit an ignored one."""
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    previous_hangup = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # which nohup ignores in the same way
     yield
     signal.signal(signal.SIGINT, previous)
+    signal.signal(signal.SIGHUP, previous_hangup)

@@ -73,7 +73,9 @@ def test_a_full_disk_leaves_the_earlier_file(ending, model):
     assert [path.read_text() for path in Path().glob("*out*")] == ["earlier"]
 
 
-@pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda sign: sign.name)
+@pytest.mark.parametrize(
+    "sign", [signal.SIGINT, signal.SIGHUP, signal.SIGTERM, signal.SIGKILL], ids=lambda sign: sign.name
+)
 def test_a_write_that_is_stopped_leaves_the_earlier_file(sign, model, ctrl_c):
     header, rows = Path("events.csv").read_text().split("\n", 1)
     Path("long.csv").write_text(f"{header}\n{rows * 50}")
@@ -89,3 +91,15 @@ def test_a_write_that_is_stopped_leaves_the_earlier_file(sign, model, ctrl_c):
     if sign != signal.SIGKILL:
         assert process.returncode == 128 + sign
         assert not list(Path().glob(".*"))
+
+
+def test_a_full_disk_leaves_a_training_folder_all_old(events, hepmargin):
+    words = "svm train events.csv --label Label --signal s --out model --variables"
+    assert hepmargin(words, "mass").code == 0
+    earlier = {path.name: path.read_bytes() for path in Path("model").iterdir()}
+    size = (len(earlier["svm.weights.xml"]) + len(earlier["report.html"])) // 2  # the weights fit, but not the report
+    limit = f"import os, resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({size}, {size}))"
+    limited = [sys.executable, "-c", f"{limit}; os.execvp('hepmargin', {['hepmargin', *words.split(), 'pt']})"]
+    run = subprocess.run(limited, capture_output=True, text=True, check=False)
+    assert (run.returncode, "report.html" in run.stderr) == (6, True), run.stderr
+    assert {path.name: path.read_bytes() for path in Path("model").iterdir()} == earlier

@@ -4,7 +4,7 @@ import pytest
 
 from hepmargin import io, svm
 from hepmargin.errors import InputError, OutputError
-from hepmargin.runtime.files import atomic_write
+from hepmargin.runtime.files import atomic_write, written_together
 
 
 def test_a_failed_write_keeps_the_old_content_and_leaves_nothing_behind(tmp_path):
@@ -52,3 +52,16 @@ def test_a_write_makes_folders_follows_a_link_and_keeps_permissions(name, write,
         write(pipe)
     with pytest.raises(OutputError, match="Cannot write"):
         write(real / name)
+
+
+def test_files_that_belong_together_are_all_old_or_all_new(tmp_path):
+    def write(text, second):
+        with written_together():
+            for path in tmp_path / "first", second:
+                with atomic_write(path) as scratch:
+                    scratch.write_text(text)
+
+    write("old", tmp_path / "second")
+    with pytest.raises(OutputError):
+        write("new", tmp_path / "second" / "below")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old", "old"]

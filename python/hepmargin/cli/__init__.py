@@ -42,6 +42,8 @@ EXIT_CODES: dict[type[Exception], int] = {
     MemoryError: 1,
 }
 _SIGNALLED = 128  # as in a shell, the exit code after a signal is this plus the signal's number
+# As a closed terminal or a batch system ends a job.
+_ENDING_SIGNALS = (signal.SIGHUP, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2, signal.SIGXCPU)
 
 
 def run(arguments: list[str] | None = None) -> int:
@@ -68,7 +70,9 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")  # a batch job may have an ASCII locale
-    signal.signal(signal.SIGTERM, lambda number, _: _abandon(_SIGNALLED + number))  # as a batch system ends a job
+    for ending in _ENDING_SIGNALS:
+        if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
+            signal.signal(ending, lambda number, _: _abandon(_SIGNALLED + number))
     code = run()
     if code > _SIGNALLED:
         _abandon(code)

@@ -15,13 +15,17 @@ from matplotlib.figure import Figure
 from hepmargin.errors import InputError
 from hepmargin.plots import validation as plots
 from hepmargin.plots.style import figure, repeatable_svg
-from hepmargin.runtime.files import PathName, atomic_write
+from hepmargin.runtime.files import PathName, atomic_write, require_ours, written_together
 from hepmargin.runtime.json_types import Json
 
 # In inches.
 HALF_WIDTH = 6.4
 FULL_WIDTH = 12.8
 HEIGHT = 4.8
+
+# By which our own files are told from the user's.
+PAGE_MARK = "Made by hepmargin"
+_JSON_MARK = '"format": "hepmargin-'
 
 _MAX_DECIMALS = 12
 
@@ -69,7 +73,9 @@ def report_paths(path: PathName) -> tuple[Path, Path]:
     page = Path(path)
     if page.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report's name is {page}. Give one that ends in .html.")
-    return page, page.with_suffix(".json")
+    beside = page.with_suffix(".json")
+    require_ours(beside, _JSON_MARK)
+    return page, beside
 
 
 def write_page(content: Json, parts: Iterable[str], path: PathName) -> tuple[Path, Path]:
@@ -78,7 +84,7 @@ def write_page(content: Json, parts: Iterable[str], path: PathName) -> tuple[Pat
     data = json.dumps(content, allow_nan=False)
     embedded = data.replace("<", "\\u003c")  # so that no name can close the script element
     style = resources.files("hepmargin.report").joinpath("page.css").read_text(encoding="utf-8")
-    credit = f'<p class="aside">Made by hepmargin {escape(content["hepmargin"])}.</p>'
+    credit = f'<p class="aside">{PAGE_MARK} {escape(content["hepmargin"])}.</p>'
     body = "\n".join([f"<h1>{escape(content['title'])}</h1>", *parts, credit])
     html = (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
@@ -86,7 +92,9 @@ def write_page(content: Json, parts: Iterable[str], path: PathName) -> tuple[Pat
         f"<title>{escape(content['title'])}</title>\n<style>\n{style}</style>\n</head>\n<body>\n{body}\n"
         f'<script type="application/json" id="figures">{embedded}</script>\n</body>\n</html>\n'
     )
-    with atomic_write(page) as html_file, atomic_write(beside) as json_file:
-        html_file.write_text(html, encoding="utf-8", errors="replace")
-        json_file.write_text(data + "\n", encoding="utf-8")
+    with written_together():
+        with atomic_write(page) as scratch:
+            scratch.write_text(html, encoding="utf-8", errors="replace")
+        with atomic_write(beside) as scratch:
+            scratch.write_text(data + "\n", encoding="utf-8")
     return page, beside

@@ -24,9 +24,10 @@ from hepmargin.bfb.parallel import for_slices
 from hepmargin.bfb.points import Points, PointsLike
 from hepmargin.bfb.potentials.potential import Potential
 from hepmargin.errors import InputError
-from hepmargin.runtime.files import PathName
+from hepmargin.runtime.files import PathName, require_ours
 
 MODEL_FILE = "model.xml"
+MODEL_MARK = '<hepmargin kind="classifier"'
 
 _PRETRAINED = Path(__file__).parent / "pretrained"
 _ROWS_PER_ORACLE_CALL = 2**19
@@ -103,6 +104,7 @@ class Classifier:
 
     def save(self, folder: PathName) -> None:
         """Write FOLDER/model.xml."""
+        require_ours(Path(folder) / MODEL_FILE, MODEL_MARK)
         write_archive(Path(folder) / MODEL_FILE, "classifier", self._entries())
 
     def export_tmva(self, folder: PathName, output: str = "probability", variables: Sequence[str] | None = None) -> str:

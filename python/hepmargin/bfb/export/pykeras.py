@@ -17,10 +17,10 @@ import numpy as np
 from hepmargin.bfb.arguments import require_one_of
 from hepmargin.bfb.export.keras_model import keras_model
 from hepmargin.bfb.export.keras_networks import NetworkEntries
-from hepmargin.bfb.export.weight_file import write_weight_file
+from hepmargin.bfb.export.weight_file import CREATOR_MARK, write_weight_file
 from hepmargin.bfb.model_format import MEASURES
 from hepmargin.errors import HepMarginError, MissingDependencyError, ModelFileError
-from hepmargin.runtime.files import PathName, atomic_write
+from hepmargin.runtime.files import PathName, atomic_write, require_ours, written_together
 
 WEIGHT_FILE = "PyKeras.weights.xml"
 
@@ -50,15 +50,17 @@ def export(
         require_one_of("uncertainty", uncertainty, ("spread", *MEASURES))
 
     model = folder.resolve() / _BACKENDS[backend].model_file
-    _write_model(network, model, backend, uncertainty)
+    weight_file = model.with_name(WEIGHT_FILE)
+    require_ours(model, CREATOR_MARK, marked_file=weight_file)
 
     # The plugin finds the model beside the weight file. The options hold its full path, for a ROOT without the plugin.
-    digest = hashlib.md5(model.read_bytes(), usedforsecurity=False).hexdigest()
-    weights = Element(
-        "Weights", Exported="1", Model=model.name, MD5=digest, Backend=backend, Uncertainty=uncertainty or ""
-    )
     options = {"FilenameTrainedModel": _escaped(model), "Verbose": "0", "tf.keras": str(backend == "tensorflow")}
-    return write_weight_file(model.with_name(WEIGHT_FILE), "PyKeras", options, couplings, weights)
+    with written_together():
+        digest = _write_model(network, model, backend, uncertainty)
+        weights = Element(
+            "Weights", Exported="1", Model=model.name, MD5=digest, Backend=backend, Uncertainty=uncertainty or ""
+        )
+        return write_weight_file(weight_file, "PyKeras", options, couplings, weights)
 
 
 def pykeras_options(folder: PathName) -> str:
@@ -73,10 +75,11 @@ def _escaped(path: Path) -> str:
     return re.sub(r"[^A-Za-z0-9/._-]", lambda match: f"\\U{ord(match[0]):08x}", str(path))
 
 
-def _write_model(network: NetworkEntries, path: Path, backend: str, measure: str | None) -> None:
-    """Keras fixes its back end on import, and ROOT cannot be imported after TensorFlow.
+def _write_model(network: NetworkEntries, path: Path, backend: str, measure: str | None) -> str:
+    """Returns the file's MD5.
 
-    So unless the caller has imported Keras already, with this back end, another process writes the model.
+    Keras fixes its back end on import, and ROOT cannot be imported after TensorFlow. So unless the caller has imported
+    Keras already, with this back end, another process writes the model.
     """
     package = _BACKENDS[backend].package
     if find_spec(package) is None:
@@ -87,6 +90,7 @@ def _write_model(network: NetworkEntries, path: Path, backend: str, measure: str
             keras_model(network, keras, measure).save(str(scratch))
         else:
             _write_in_another_process(network, scratch, _BACKENDS[backend], measure)
+        return hashlib.md5(scratch.read_bytes(), usedforsecurity=False).hexdigest()
 
 
 def _write_in_another_process(network: NetworkEntries, path: Path, backend: _Backend, measure: str | None) -> None:

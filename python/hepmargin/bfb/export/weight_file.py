@@ -5,6 +5,9 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement
 
 from hepmargin.bfb.archive import write_xml
+from hepmargin.runtime.files import require_ours
+
+CREATOR_MARK = 'name="Creator" value="hepmargin"'
 
 # TMVA chooses how to read a file by the two releases.
 _GENERAL_INFO = {
@@ -19,6 +22,7 @@ def write_weight_file(
     path: Path, method: str, options: Mapping[str, str], variables: Sequence[str], weights: Element
 ) -> str:
     """Returns the path. The file lists no spectators, which leaves a Reader free to add any."""
+    require_ours(path, CREATOR_MARK)
     root = Element("MethodSetup", Method=f"{method}::{method}")
 
     info = SubElement(root, "GeneralInfo")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hepmargin.errors import MissingDependencyError
-from hepmargin.runtime.files import PathName, make_folder
+from hepmargin.runtime.files import PathName, make_folder, require_ours
 from hepmargin.workflows.bfb.loading import as_classifier
 
 _FORMATS = ("tmva", "cpp", "pykeras")
@@ -24,6 +24,7 @@ def export_classifier(
         if format_name == "pykeras":
             return Path(classifier.export_pykeras(out, backend))
         source = out / "BFB.class.C"
+        require_ours(source, "from hepmargin")
         classifier.save_class(source)
         return source
 

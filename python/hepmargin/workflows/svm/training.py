@@ -15,9 +15,9 @@ from hepmargin.errors import InputError
 from hepmargin.io.inputs import Files, Inputs
 from hepmargin.io.names import listed
 from hepmargin.io.table import warn_of
-from hepmargin.report.document import report_paths
+from hepmargin.report.document import PAGE_MARK, report_paths
 from hepmargin.runtime.cluster import Client, connected
-from hepmargin.runtime.files import PathName, make_folder, require_new
+from hepmargin.runtime.files import PathName, atomic_write, make_folder, require_new, require_ours, written_together
 from hepmargin.runtime.progress import progress_line
 from hepmargin.svm.classification import SVC
 from hepmargin.svm.tables import as_records
@@ -103,6 +103,8 @@ def train_files(
     report_path = Path(out) / REPORT_FILE
     input_paths = [location.path for group in groups for location in group.locations]
     require_new([weight_path, *report_paths(report_path)], input_paths)
+    require_ours(weight_path, 'name="Creator" value="hepmargin"')
+    require_ours(report_path, PAGE_MARK)
     if estimator is None:
         estimator = SVC(random_state=seed)
     estimator = clone(estimator).set_params(verbose=False)
@@ -130,8 +132,10 @@ def train_files(
         model: SVC = tuning.estimator if tuning else fitted
 
         show("writing the report")
-        model.save(weight_path, sample.variables)
-        page = report.from_results({"KernelSVM": result}, report_path, tuning=tuning, notes=sample.notes)
+        with written_together():
+            with atomic_write(weight_path) as draft:
+                model.save(draft, sample.variables)
+            page = report.from_results({"KernelSVM": result}, report_path, tuning=tuning, notes=sample.notes)
     if not model.converged_ and workers.remote:  # the fit's own warning stayed on the worker
         warn_of(["The fit did not converge. Lower C."])
 
