@@ -18,6 +18,8 @@ MOSTLY_NUMBERS = b"faulty"  # a column of text that was probably meant to be num
 
 _MIN_ROWS = 256
 MAX_ROWS = 2**17
+_WIDE_TABLE = 256  # columns
+_MAX_GROWTH = 6
 
 
 @dataclass(frozen=True)
@@ -79,15 +81,21 @@ class Source(Protocol):
     fields: dict[str, pa.Field]  # nullable only if values are missing; for text, as far as its first lines show
     notes: list[str]
     tree: str  # its name in a ROOT file, and otherwise empty
+    weight: float  # from TTree::SetWeight, and otherwise 1
 
     def pending_chunks(self, columns: Sequence[str], chunk_bytes: int) -> Iterator[PendingChunk]:
         """Reads the file in order. There is at least one chunk, even if it has no rows."""
 
 
 def rows_per_chunk(chunk_bytes: int, columns: int, stored_bytes: int, stored_rows: int) -> int:
-    """A row takes what it does in the file, or a double for each column if that is more."""
-    row_bytes = max(stored_bytes / max(stored_rows, 1), 8 * columns, 1)
-    return int(np.clip(chunk_bytes // row_bytes, _MIN_ROWS, MAX_ROWS))
+    """Each column of a chunk has a fixed cost, so a wide table gets larger chunks."""
+    growth = np.clip(columns / _WIDE_TABLE, 1, _MAX_GROWTH)
+    return int(np.clip(growth * chunk_bytes // row_bytes(columns, stored_bytes, stored_rows), _MIN_ROWS, MAX_ROWS))
+
+
+def row_bytes(columns: int, stored_bytes: int, stored_rows: int) -> float:
+    """What a row takes in the file, or a double for each column if that is more."""
+    return max(stored_bytes / max(stored_rows, 1), 8 * columns, 1)
 
 
 def flattened(name: str, array: Array) -> dict[str, Array]:

@@ -15,7 +15,7 @@ from hepmargin.io.column_types import cast_columns
 from hepmargin.io.expressions.expression import Expression, columns_of
 from hepmargin.io.inputs import Inputs
 from hepmargin.io.names import column_names, repeated
-from hepmargin.io.outputs import Output
+from hepmargin.io.outputs import DEFAULT_TREE, Output
 from hepmargin.io.table import Table, warn_of
 from hepmargin.runtime.files import PathName
 
@@ -67,7 +67,9 @@ def write(path: PathName, *tables: Any, names: Sequence[str] | None = None, **co
         for name, array in arrays.items()
     ]
     total = max(lengths.values())
-    with Output(path).opened() as writer:
+    output = Output(path)
+    tree = output.location.tree or DEFAULT_TREE
+    with output.opened([tree]) as file, file.table(tree) as writer:
         for start in range(0, max(total, 1), MAX_ROWS):  # a table with no rows is one empty chunk
             part = {name: array.slice(start, MAX_ROWS) for name, array in arrays.items()}
             rows = np.arange(start, min(start + MAX_ROWS, total))

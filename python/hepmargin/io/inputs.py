@@ -1,5 +1,6 @@
 """The user's input files: finding them from paths and globs, and opening each in its format."""
 
+import fnmatch
 import glob
 import os
 from collections.abc import Mapping, Sequence
@@ -20,6 +21,7 @@ type Inputs = Files | PathName | Sequence[PathName]
 
 _MAX_CHUNK_BYTES = 2**28
 _SEPARATORS_BY_NAME = {name: mark for mark, name in SEPARATORS.items()}
+_ROOT_SIGNATURE = b"root\0"
 # The first bytes of formats that are not read.
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a workbook or a zip archive",
@@ -32,6 +34,11 @@ _OTHER_FORMATS = {
 class Location(NamedTuple):
     path: Path
     tree: str | None = None
+    by_pattern: bool = False  # whether a pattern, as in FILE.root:*, found the tree
+
+    @property
+    def tree_without_cycle(self) -> str | None:
+        return self.tree.strip("/").partition(";")[0] if self.tree else None
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,7 @@ class Files:
     """Input files, and how to read them. Wherever this is taken, a path, a glob or a list of them will do too.
 
     Args:
-        paths: Each is `FILE`, `FILE.root:TREE`, or a glob of them.
+        paths: Each is `FILE`, `FILE.root:TREE`, or a glob of them. `FILE.root:*` is every tree in the file.
         names: The names of a text table's columns, if it has no header, or in place of it.
         separator: "comma", "semicolon", "tab" or "blank". By default it is found from the first lines.
         decimal: "." or ",". By default it is found from the first lines, and a number such as 1,234 is refused.
@@ -85,9 +92,9 @@ class Files:
 
     def open(self, location: Location) -> Source:
         """The format is told by the file's first bytes, whatever its name."""
-        path, tree = location
+        path, tree, _ = location
         start = _first_bytes(path)
-        if start.startswith(b"root\0"):
+        if start.startswith(_ROOT_SIGNATURE):
             from hepmargin.io.root.reader import RootSource  # other formats do without uproot
 
             return RootSource(path, tree)
@@ -125,10 +132,27 @@ def _expand(given: PathName) -> list[Location]:
         return [Location(path) for path in paths]
     pattern, _, tree = text.rpartition(":")
     if paths := _matching_files(pattern):
+        if glob.has_magic(tree):
+            return [location for path in paths for location in _matching_trees(path, tree)]
         return [Location(path, tree) for path in paths]
     if glob.has_magic(text):
         raise InputError(f"No file matches {text}.")
     raise InputError(f"There is no file {pattern or text}.")
+
+
+def _matching_trees(path: Path, pattern: str) -> list[Location]:
+    from hepmargin.io.root.opening import open_root_file, tree_names  # other formats do without uproot
+
+    if not _first_bytes(path).startswith(_ROOT_SIGNATURE):
+        raise InputError(f"{path} is not a ROOT file, so it has no tree {pattern}.")
+    with open_root_file(path) as file:
+        trees = tree_names(file)
+    if pattern in trees:
+        return [Location(path, pattern)]
+    matching = [Location(path, tree, by_pattern=True) for tree in trees if fnmatch.fnmatchcase(tree, pattern)]
+    if not matching:
+        raise InputError(f"No tree of {path} matches {pattern}. It has {listed(trees) or 'none'}.")
+    return matching
 
 
 def _matching_files(pattern: str) -> list[Path]:

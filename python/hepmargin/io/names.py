@@ -32,12 +32,17 @@ def normalised(name: str) -> str:
 
 
 def find_name(wanted: str, names: Iterable[str]) -> str | None:
-    """The name that is spelled the same, or else the one that differs only in letter case or blanks."""
+    """The name that is spelled the same, or else the one that differs only in letter case or blanks.
+
+    Failing that, a comment's mark before a name is ignored: in the header #l1,l2 it is not meant as a part of l1.
+    """
     names = list(names)
     found = [name for name in names if name == wanted]
     if not found:
         key = normalised(wanted)
         found = [name for name in names if normalised(name) == key]
+    if not found:
+        found = [name for name in names if normalised(name.lstrip("#!%/")) == key]
     if len(found) > 1:
         raise InputError(f"The columns {found} all match {wanted}. Keep one.")
     return found[0] if found else None

@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import pyarrow as pa
 
@@ -15,7 +15,10 @@ from hepmargin.io.chunk import Chunk
 from hepmargin.io.inputs import Location
 from hepmargin.io.parquet import ParquetWriter
 from hepmargin.io.text.writer import CsvWriter
-from hepmargin.runtime.files import PathName, atomic_write
+from hepmargin.runtime.files import PathName, atomic_write, unchanged
+
+if TYPE_CHECKING:
+    from hepmargin.io.root.output_file import RootFile
 
 DEFAULT_TREE = "events"
 
@@ -26,7 +29,9 @@ _FILE_AND_TREE = re.compile(r"(?P<file>.*\.root):(?P<tree>[^:;./][^:;.]*(?<!/))"
 
 class Writer(Protocol):
     needs_uniform_types: bool
-    notes: list[str]
+
+    @property
+    def notes(self) -> list[str]: ...
 
     def encode(self, chunk: Chunk, fields: Sequence[pa.Field]) -> Any:
         """The part of the work that any thread can do."""
@@ -35,6 +40,9 @@ class Writer(Protocol):
         """Write what `encode` gave. One thread calls it, in the order of the rows."""
 
     def close(self) -> None: ...
+
+    def abandon(self) -> None:
+        """In place of `close`, after an error."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +77,10 @@ class Output:
         return Location(Path(text))
 
     @property
+    def is_root(self) -> bool:
+        return self.location.path.suffix.lower() == ".root"
+
+    @property
     def is_pattern(self) -> bool:
         """Whether each input gets an output of its own."""
         return bool(_PLACEHOLDER.search(os.fspath(self.path)))
@@ -79,26 +91,56 @@ class Output:
         parts = {"name": name, "folder": path.parent.name, "tree": (location.tree or "").replace("/", "_")}
         return replace(self, path=_PLACEHOLDER.sub(lambda found: parts[found[1]], os.fspath(self.path)))
 
+    def to(self, path: PathName) -> "Output":
+        return replace(self, path=path)
+
     @contextmanager
-    def opened(self, tree: str = DEFAULT_TREE) -> Iterator[Writer]:
-        """A writer whose file takes the place of the old one only if the block ends without an error."""
-        path, named_tree = self.location
+    def opened(self, trees: Sequence[str]) -> Iterator["OutputFile"]:
+        """A file that takes the place of the old one only if the block ends without an error.
+
+        `trees` names the tables that will be written. Only a ROOT file holds several, or keeps their names.
+        """
+        path = self.location.path
         with atomic_write(path) as scratch:
-            writer = _writer(scratch, named_tree or tree)
-            try:
-                yield writer
-            except BaseException:
-                with suppress(Exception):  # the first error is the one to report
-                    writer.close()
-                raise
-            writer.close()
+            if not self.is_root:
+                yield OutputFile(scratch)
+                return
+            from hepmargin.io.root.output_file import RootFile  # other formats do without uproot
+
+            with unchanged(path):
+                root_file = RootFile(scratch, path, trees)
+                with _closed_after(root_file.close, root_file.close):
+                    yield OutputFile(scratch, root_file)
 
 
-def _writer(path: Path, tree: str) -> Writer:
-    if path.suffix.lower() == ".root":
-        from hepmargin.io.root.writer import RootWriter  # other formats do without uproot
+@dataclass(frozen=True)
+class OutputFile:
+    scratch: Path
+    root_file: "RootFile | None" = None
 
-        return RootWriter(path, tree)
-    if path.suffix.lower() == ".parquet":
-        return ParquetWriter(path)
-    return CsvWriter(path)
+    @contextmanager
+    def table(self, tree: str, weight: float = 1.0) -> Iterator[Writer]:
+        """After an error in the block, the table can be begun again."""
+        writer = self._writer(tree, weight)
+        with _closed_after(writer.close, writer.abandon):
+            yield writer
+
+    def _writer(self, tree: str, weight: float) -> Writer:
+        if self.root_file is not None:
+            from hepmargin.io.root.writer import RootWriter
+
+            return RootWriter(self.root_file, tree, weight)
+        if self.scratch.suffix.lower() == ".parquet":
+            return ParquetWriter(self.scratch)
+        return CsvWriter(self.scratch)
+
+
+@contextmanager
+def _closed_after(close: Callable[[], None], abandon: Callable[[], None]) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        with suppress(Exception):  # the first error is the one to report
+            abandon()
+        raise
+    close()

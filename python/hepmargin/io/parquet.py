@@ -17,6 +17,7 @@ from hepmargin.io.chunk import Chunk, PendingChunk, flattened, flattened_columns
 
 class ParquetSource:
     tree = ""
+    weight = 1.0
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -100,3 +101,5 @@ class ParquetWriter:
         if self._file is not None:
             with self._raw:
                 self._file.close()
+
+    abandon = close

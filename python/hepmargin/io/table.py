@@ -9,13 +9,15 @@ import pyarrow as pa
 
 from hepmargin.errors import InputError, InputWarning
 from hepmargin.io.arrow import DataType
-from hepmargin.io.chunk import COUNTER, Chunk, PendingChunk
+from hepmargin.io.chunk import COUNTER, Chunk, PendingChunk, Source
 from hepmargin.io.column_types import TypesChanged, common_type
 from hepmargin.io.expressions.expression import Expression, MissingColumn, columns_of
 from hepmargin.io.expressions.functions import is_true
 from hepmargin.io.inputs import Files, Inputs
 from hepmargin.io.names import find_name, listed, suggestion
 from hepmargin.io.text.reader import TextSource
+from hepmargin.io.tree_weight import WithTreeWeight
+from hepmargin.io.written import describe_comments
 from hepmargin.runtime.threads import allowed_cores, ordered_map
 
 _MAX_THREADS = 4  # each holds a chunk, and the models spread theirs over further cores
@@ -30,17 +32,22 @@ def warn_of(notes: Iterable[str]) -> None:
 class Table:
     """Opens each file once to learn its columns, so that a fault in the last shows before any work is done.
 
-    The columns have the names that the first file gives them.
+    The columns have the names that the first file gives them. If any tree has a weight, there is a column for that.
     """
 
     def __init__(self, inputs: Inputs) -> None:
         self.files = Files.of(inputs)
         self.locations = self.files.locations
         self.sources = [self.files.open(location) for location in self.locations]
-        self.names = list(self.sources[0].fields)
+        self.has_tree_weights = any(source.weight != 1 for source in self.sources)
+        self._readers: Sequence[Source] = self.sources
+        if self.has_tree_weights:
+            self._readers = [WithTreeWeight(source) for source in self.sources]
+        self.names = list(self._readers[0].fields)
         self.notes = [note for source in self.sources for note in source.notes]
         self._note_repeated_files()
         self._types_of_all_rows: dict[str, DataType] = {}  # from `settle_types`
+        self._comment_lines: list[int] = []  # of each chunk of the last `map`
         self._defined: dict[str, Expression] = {}
         for name, text in self.files.define.items():  # each may use those before it
             self._defined[name] = self.expression(str(text))
@@ -59,6 +66,11 @@ class Table:
             if extra:
                 path = self.locations[index].path
                 self.notes.append(f"{path} has columns that the first file lacks, which are left out: {listed(extra)}.")
+
+    def notes_on_comments(self) -> list[str]:
+        """What the last `map` skipped."""
+        count = sum(self._comment_lines)
+        return [f"{listed(location.path for location in self.locations)}: {describe_comments(count)}"] if count else []
 
     def column(self, name: str) -> str:
         """The table's own spelling of a column's name."""
@@ -89,7 +101,7 @@ class Table:
     def fields(self, columns: Sequence[str]) -> list[pa.Field]:
         """Each column with a type that holds its values in every file."""
         by_column: dict[str, list[pa.Field]] = {name: [] for name in columns}
-        for index, source in enumerate(self.sources):
+        for index, source in enumerate(self._readers):
             for name, spelling in self._spellings(index, columns).items():
                 by_column[name].append(source.fields[spelling])
         return [self._common_field(name, by_column[name]) for name in columns]
@@ -122,9 +134,10 @@ class Table:
         if not wanted:  # the rows are still to be counted
             wanted = self.names[:1]
         spellings = [self._spellings(index, wanted) for index in range(len(self.sources))]
+        self._comment_lines = []
 
         def pending_chunks() -> Iterator[tuple[int, PendingChunk]]:
-            for index, source in enumerate(self.sources):
+            for index, source in enumerate(self._readers):
                 for pending in source.pending_chunks(list(spellings[index].values()), self.files.chunk_bytes):
                     yield index, pending
 
@@ -132,6 +145,7 @@ class Table:
             index, decode = job
             chunk = decode().renamed({spelling: name for name, spelling in spellings[index].items()})
             chunk = replace(chunk, share_read=(index + chunk.share_read) / len(self.sources))
+            self._comment_lines.append(chunk.comment_lines)
             for cut in self._cuts:
                 chunk = chunk.filtered(is_true(cut(chunk)))
             return work(chunk)
@@ -166,7 +180,7 @@ class Table:
 
     def _spellings(self, index: int, columns: Sequence[str]) -> dict[str, str]:
         """How the file with this index spells each of the columns."""
-        own_names = self.sources[index].fields.keys()
+        own_names = self._readers[index].fields.keys()
         unmatched = own_names - set(self.names)
         spellings = {}
         for name in columns:
@@ -178,7 +192,8 @@ class Table:
 
     def _missing_column(self, index: int, name: str, candidates: Iterable[str], remedy: str) -> InputError:
         source = self.sources[index]
-        path = self.locations[index].path
+        location = self.locations[index]
+        path = f"{location.path}:{location.tree}" if location.by_pattern else location.path
         remedy = " ".join([remedy, *source.notes])
         if isinstance(source, TextSource) and not source.has_names:
             return InputError(

@@ -1,12 +1,13 @@
 """Streams files through a model, and writes their columns with the model's beside them."""
 
+import operator
 import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,10 +20,13 @@ from hepmargin.io.arrow import from_numpy
 from hepmargin.io.chunk import Chunk
 from hepmargin.io.column_types import cast_columns
 from hepmargin.io.expressions.expression import columns_of, evaluate_all
-from hepmargin.io.inputs import Files, Inputs, Location
+from hepmargin.io.inputs import Files, Inputs
 from hepmargin.io.names import find_name, repeated
-from hepmargin.io.outputs import DEFAULT_TREE, Output, Writer
+from hepmargin.io.other_objects import carry_over_objects
+from hepmargin.io.output_plan import PlannedFile, plan_outputs
+from hepmargin.io.outputs import DEFAULT_TREE, Output, OutputFile, Writer
 from hepmargin.io.table import Table, warn_of
+from hepmargin.io.tree_weight import TREE_WEIGHT
 from hepmargin.io.written import Written
 from hepmargin.runtime.cluster import Client, Workers, connected
 from hepmargin.runtime.files import PathName, require_new
@@ -80,6 +84,7 @@ class _Totals:
     comment_lines: int
     summary: Any
     notes: Sequence[str]
+    other_trees: Sequence[str] = ()
 
     def __add__(self, later: "_Totals") -> "_Totals":
         return _Totals(
@@ -88,6 +93,7 @@ class _Totals:
             comment_lines=self.comment_lines + later.comment_lines,
             summary=self.summary + later.summary,
             notes=[*self.notes, *later.notes],
+            other_trees=[*self.other_trees, *later.other_trees],
         )
 
 
@@ -109,51 +115,66 @@ def apply_model(
     began = time.perf_counter()
     files = Files.of(inputs)
     output = Output.of(out)
-    outputs = [output.for_input(location) for location in files.locations] if output.is_pattern else [output]
-    paths = [each.location.path for each in outputs]
+    planned = plan_outputs(files, output)
+    paths = [Path(file.output.path) for file in planned]
 
     written = [*paths, *also_written]
     read = [*(location.path for location in files.locations), *also_read]
     require_new(written, read)
     if clashes := repeated(os.path.realpath(path) for path in written):
-        hint = " Tell them apart with {name}, {folder} or {tree}." if output.is_pattern else ""
-        raise InputError(f"Several outputs would be written to {clashes[0]}.{hint}")
+        raise InputError(f"Several outputs would be written to {clashes[0]}.")
 
     with connected(client) as workers, progress_line(model.activity, progress) as show:
         if output.is_pattern:
-            totals = _write_each_file(model, files, outputs, workers, show)
+            totals = _write_each_file(model, files, planned, workers, show)
         else:
-            totals = _OutputJob(model, files, output, workers).run(show)
+            totals = _write_file(model, files, planned[0], workers, show)
     warn_of(totals.notes)
     seconds = time.perf_counter() - began
-    return Written(paths, totals.rows, totals.new_columns, totals.comment_lines, seconds), totals.summary
+    other_trees = list(dict.fromkeys(totals.other_trees))
+    result = Written(paths, totals.rows, totals.new_columns, totals.comment_lines, seconds, other_trees=other_trees)
+    return result, totals.summary
 
 
 def _write_each_file(
-    model: ColumnMaker, files: Files, outputs: Sequence[Output], workers: Workers, show: Callable[[str], None]
+    model: ColumnMaker, files: Files, planned: Sequence[PlannedFile], workers: Workers, show: Callable[[str], None]
 ) -> _Totals:
-    def for_worker(path: PathName) -> Path:
-        """A worker has another working directory."""
-        return Path(path).expanduser().absolute() if workers.remote else Path(path)
-
-    jobs = []
-    for location, output in zip(files.locations, outputs, strict=True):
-        one_file = replace(files, paths=[Location(for_worker(location.path), location.tree)])
-        jobs.append((one_file, replace(output, path=for_worker(output.path))))
-
+    if workers.remote:  # a worker has another working directory
+        planned = [file.with_absolute_paths() for file in planned]
+    write = partial(_write_file_alone, model, replace(files, paths=[]))
     totals = None
-    for finished, of_file in enumerate(workers.map(partial(_write_one_file, model), jobs, queued=True), start=1):
+    for finished, of_file in enumerate(workers.map(write, planned, queued=True), start=1):
         totals = of_file if totals is None else totals + of_file
-        show(f"{finished:,} of {len(jobs):,} files")
-        report_done(finished / len(jobs))
+        show(f"{finished:,} of {len(planned):,} files")
+        report_done(finished / len(planned))
     assert totals is not None  # there is at least one input
     return totals
 
 
-def _write_one_file(model: ColumnMaker, job: tuple[Files, Output]) -> _Totals:
-    files, output = job
+def _write_file_alone(model: ColumnMaker, options: Files, planned: PlannedFile) -> _Totals:
     with part_of_work(0, 0):  # the progress goes by whole files
-        return _OutputJob(model, files, output, Workers()).run(show=lambda _: None)
+        return _write_file(model, options, planned, Workers(), show=lambda _: None)
+
+
+def _write_file(
+    model: ColumnMaker, options: Files, planned: PlannedFile, workers: Workers, show: Callable[[str], None]
+) -> _Totals:
+    """`options` tells how to read the inputs."""
+    jobs = [
+        _TableJob(model, Table(replace(options, paths=locations)), planned.output, tree, workers)
+        for tree, locations in planned.inputs.items()
+    ]
+    trees = [job.tree for job in jobs]
+    if twice := repeated(trees):
+        raise InputError(f"Several outputs would be written to {planned.output.path}:{twice[0]}. Name each tree.")
+    with planned.output.opened(trees) as file:
+        left_out = carry_over_objects([job.table for job in jobs], file, planned.output.path)
+        of_tables = []
+        for index, job in enumerate(jobs):
+            with part_of_work(index / len(jobs), (index + 1) / len(jobs)):
+                of_tables.append(job.run(file, show))
+    totals = reduce(operator.add, of_tables)
+    return replace(totals, notes=[*totals.notes, *left_out.notes], other_trees=left_out.trees)
 
 
 class _EncodedChunk(NamedTuple):
@@ -162,31 +183,50 @@ class _EncodedChunk(NamedTuple):
     totals: _Totals
 
 
-class _OutputJob:
-    """Writes one output file."""
+class _TableJob:
+    """Writes one table. Without a name for its `tree`, that is named as the input's."""
 
-    def __init__(self, model: ColumnMaker, files: Files, output: Output, workers: Workers) -> None:
+    def __init__(self, model: ColumnMaker, table: Table, output: Output, tree: str | None, workers: Workers) -> None:
+        self.table = table
+        self.tree = tree or table.sources[0].tree.partition(";")[0] or DEFAULT_TREE
         self._model = model
         self._output = output
         self._workers = workers
-        self._table = Table(files)
-        self._variables = self._table.variables(model.variables, model.remedy, model.like_ttree_draw)
+        self._variables = self.table.variables(model.variables, model.remedy, model.like_ttree_draw)
         if output.keep is None:
-            self._table.note_extra_columns()
-            self._kept = self._table.names
+            self.table.note_extra_columns()
+            self._kept = self.table.names
         else:
-            self._kept = list(dict.fromkeys(self._table.column(name) for name in output.keep))
+            self._kept = list(dict.fromkeys(self.table.column(name) for name in output.keep))
+        self._weight = 1.0
+        if table.has_tree_weights:
+            self._keep_tree_weights()
 
-    def run(self, show: Callable[[str], None]) -> _Totals:
-        return self._table.with_uniform_types(self._kept, partial(self._write, show))
+    def run(self, file: OutputFile, show: Callable[[str], None]) -> _Totals:
+        return self.table.with_uniform_types(self._kept, partial(self._write, file, show))
 
-    def _write(self, show: Callable[[str], None]) -> _Totals:
-        fields = self._table.fields(self._kept)
+    def _keep_tree_weights(self) -> None:
+        """As the weight of the output's tree if they are all one, and otherwise as a column."""
+        sources = self.table.sources
+        is_one_weight = all(
+            source.weight == sources[0].weight and TREE_WEIGHT not in source.fields for source in sources
+        )
+        if is_one_weight and self._output.is_root:
+            self._weight = sources[0].weight
+            if self._output.keep is None:
+                self._kept = [name for name in self._kept if name != TREE_WEIGHT]
+        elif TREE_WEIGHT in self._kept:
+            self.table.notes.append(f"The weights of the input's trees are written as the column {TREE_WEIGHT}.")
+        else:
+            self.table.notes.append(f"The weights of the input's trees are left out. Add {TREE_WEIGHT} to --keep.")
+
+    def _write(self, file: OutputFile, show: Callable[[str], None]) -> _Totals:
+        fields = self.table.fields(self._kept)
         columns = [*self._kept, *columns_of(self._variables)]
         totals = None
-        with self._output.opened(self._tree_name()) as writer:
+        with file.table(self.tree, self._weight) as writer:
             encode = partial(self._encode, writer, fields)
-            with closing(self._table.map(encode, columns, self._threads())) as chunks:
+            with closing(self.table.map(encode, columns, self._threads())) as chunks:
                 for chunk in chunks:
                     writer.append(chunk.data)
                     totals = chunk.totals if totals is None else totals + chunk.totals
@@ -194,12 +234,8 @@ class _OutputJob:
                     report_done(chunk.share_read)
             assert totals is not None  # every source gives at least one chunk
             self._model.check(totals.summary)
-        notes = dict.fromkeys([*self._table.notes, *totals.notes, *writer.notes])
+        notes = dict.fromkeys([*self.table.notes, *totals.notes, *writer.notes])
         return replace(totals, notes=list(notes))
-
-    def _tree_name(self) -> str:
-        name, _, _cycle = self._table.sources[0].tree.partition(";")
-        return name or DEFAULT_TREE
 
     def _threads(self) -> int | None:
         if self._model.threads() is None and self._workers.remote:

@@ -5,6 +5,7 @@ import gzip
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from hepmargin import io
@@ -66,7 +67,6 @@ VARIANTS = {
     "joined files": PLAIN.replace("\n3", f"\n{HEADER}\n3"),
     "separator after each row": PLAIN.replace("\n", ",\n"),
     "separator after each row but the header": f"{HEADER}\n" + ROWS.replace("\n", ",\n"),
-    "code fence": f"```csv\n{PLAIN}```\n",
 }
 
 
@@ -197,3 +197,41 @@ def test_the_numbers_that_pandas_gives_unnamed_columns_are_no_row(saved):
     with pytest.warns(InputWarning, match="line 1 only numbers the columns"):
         assert as_lists(io.read(io.Files(saved("0,1,2\n" + ROWS), names=list(TRUTH)))) == TRUTH
     assert io.read(saved("0,1,2\n0,1,3\n0.5,1,2\n"))["c3"].tolist() == [2, 3, 2]
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", " "])
+@pytest.mark.parametrize(
+    "processes",
+    [["#gamma+jets", "ttbar", "#gamma+jets"], ["ttbar", "%x", "!y"], ["#gamma+jets"] * 300 + ["ttbar"], ["#mu#mu"] * 3],
+    ids=["first", "later", "long run", "all"],
+)
+@pytest.mark.parametrize("name", ["process", "#process"])
+def test_a_line_that_fits_the_table_is_a_row(name, processes, separator, saved):
+    table = {name: processes, "#eta": [k + 0.5 for k in range(len(processes))], "n": list(range(len(processes)))}
+    if separator == " ":  # where a later # starts a comment
+        table = {key.replace("#eta", "eta"): values for key, values in table.items()}
+    text = pd.DataFrame(table).to_csv(index=False, sep=separator)
+    assert as_lists(io.read(saved(text))) == table
+    assert as_lists(io.read(saved(f"# made on Monday\n{text}# the end\n"))) == table
+
+
+def test_marked_rows_without_a_header(saved):
+    assert io.read(saved("#gamma,1,2\nttbar,3,4\n"))["c1"].tolist() == ["#gamma", "ttbar"]
+
+
+@pytest.mark.parametrize("text", ["#eta,#phi\n1,2\n#3,4\n", "#eta #phi\n1 2\n#3 4\n"])
+def test_a_mark_that_touches_a_name_is_part_of_it(text, saved):
+    assert as_lists(io.read(saved(text))) == {"#eta": [1], "#phi": [2]}
+    assert as_lists(io.read(saved(text), ["eta"])) == {"eta": [1]}
+
+
+def test_a_header_with_a_line_break_in_a_cell(saved):
+    table = {"mass\n[GeV]": [1.5, 2.5], "jet\npt\n(raw)": [3, 4], "eta": [5, 6]}
+    text = pd.DataFrame(table).to_csv(index=False)
+    assert as_lists(io.read(saved(text))) == table
+    assert as_lists(io.read(saved(text + text))) == {name: 2 * values for name, values in table.items()}
+
+
+def test_a_faulty_row_that_starts_with_a_mark_is_refused(saved):
+    with pytest.raises(InputError, match="line 3: y is 'oops'"):
+        io.read(saved("p,x,y,z\na,1,2,3\n#gamma,1,oops,3\nb,1,2,3\n"), ["y + 0"])

@@ -9,9 +9,7 @@ import pyarrow as pa
 import uproot
 
 from hepmargin.io.arrow import Array, from_numpy, innermost
-
-# ROOT writes a text's length as one byte, or as this mark and four more bytes.
-_LONG_TEXT_MARK = 255
+from hepmargin.io.root.record import LONG_TEXT_MARK
 
 
 def named_branches(table: Any) -> dict[str, Any]:
@@ -34,7 +32,13 @@ def named_branches(table: Any) -> dict[str, Any]:
 
 
 def _end_branches(top: Any) -> list[Any]:
-    return [branch for branch in (top, *top.itervalues(recursive=True)) if not branch.branches]
+    ends = [branch for branch in (top, *top.itervalues(recursive=True)) if not branch.branches]
+    return [branch for branch in ends if not _holds_status_bits(branch)]
+
+
+def _holds_status_bits(branch: Any) -> bool:
+    """TObject::fBits is ROOT's bookkeeping. It has six bytes if a TRef points to the object, and uproot reads four."""
+    return branch.member("fStreamerType", none_if_missing=True) == uproot.const.kBits
 
 
 def counter_names(branches: dict[str, Any]) -> dict[str, str]:
@@ -93,7 +97,7 @@ def _characters(branch: Any, start: int, stop: int) -> Any:
     stored = ak.to_packed(branch.array(as_bytes, entry_start=start, entry_stop=stop))
     offsets = np.asarray(stored.layout.offsets, np.int64)
     first_byte = ak.to_numpy(ak.fill_none(ak.firsts(stored), 0))
-    length_bytes = np.where(first_byte == _LONG_TEXT_MARK, 5, 1)
+    length_bytes = np.where(first_byte == LONG_TEXT_MARK, 5, 1)
     stops = offsets[1:]
     starts = np.minimum(offsets[:-1] + length_bytes, stops)
     letters = ak.contents.NumpyArray(stored.layout.content.data, parameters={"__array__": "char"})

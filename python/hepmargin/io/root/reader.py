@@ -15,13 +15,12 @@ from numpy.typing import NDArray
 
 from hepmargin.errors import InputError, OutputError
 from hepmargin.io.arrow import Array
-from hepmargin.io.chunk import COUNTER, Chunk, PendingChunk, flattened, flattened_columns, rows_per_chunk
+from hepmargin.io.chunk import COUNTER, Chunk, PendingChunk, flattened, flattened_columns, row_bytes, rows_per_chunk
 from hepmargin.io.names import listed, suggestion
 from hepmargin.io.root.branches import counter_names, named_branches, no_entries, read_entries
-from hepmargin.io.root.opening import open_root_file
+from hepmargin.io.root.opening import object_classes, open_root_file, tree_names
 from hepmargin.runtime.threads import allowed_cores, ordered_map
 
-_TABLE_CLASSES = ("TTree", "TNtuple", "TNtupleD", "ROOT::RNTuple")
 _MAX_CHUNKS_IN_MEMORY = 12  # a larger range of entries waits on disk
 _MAX_THREADS = 8
 
@@ -35,6 +34,7 @@ class RootSource:
         self._parents: dict[str, str] = {}  # the branch that each column is, or is a member of
         unreadable, short = [], []
         with self._opened() as table:
+            self.weight = _tree_weight(table)
             branches = named_branches(table)
             counters = counter_names(branches)
             for parent, branch in branches.items():
@@ -62,12 +62,14 @@ class RootSource:
         with self._opened() as table:
             by_name = named_branches(table)
             branches = [by_name[parent] for parent in parents]
-            size = rows_per_chunk(chunk_bytes, len(columns), _stored_bytes(table, branches), table.num_entries)
+            shape = len(columns), _stored_bytes(table, branches), _entries(table)
+            size = rows_per_chunk(chunk_bytes, *shape)
+            most_in_memory = max(_MAX_CHUNKS_IN_MEMORY * chunk_bytes / row_bytes(*shape), 2 * size)
             for start, stop in _entry_ranges(table, branches, size):
-                read = _read_through_disk if stop - start > _MAX_CHUNKS_IN_MEMORY * size else _read_in_memory
+                read = _read_through_disk if stop - start > most_in_memory else _read_in_memory
                 for first, arrays in read(branches, start, stop, size):
                     end = min(first + size, stop)
-                    share_read = (end + 1) / (table.num_entries + 1)  # a tree may be empty
+                    share_read = (end + 1) / (_entries(table) + 1)  # a tree may be empty
                     by_parent = dict(zip(parents, arrays, strict=True))
                     yield partial(self._chunk, by_parent, columns, np.arange(first, end), share_read)
 
@@ -80,10 +82,11 @@ class RootSource:
     def _opened(self) -> Iterator[Any]:
         with open_root_file(self._path) as file:
             self.tree = self._choose_tree(file)
+            self.objects = object_classes(file)  # all that the file holds
             yield file[self.tree]
 
     def _choose_tree(self, file: Any) -> str:
-        trees = [name for name, kind in file.classnames(cycle=False).items() if kind in _TABLE_CLASSES]
+        trees = tree_names(file)
         wanted = self.tree.strip("/")
         without_cycle = wanted.partition(";")[0]
         if without_cycle in trees:
@@ -96,6 +99,16 @@ class RootSource:
         if len(trees) > 1:
             raise InputError(f"{self._path} holds the trees {listed(trees)}. Name one, as in {self._path}:{trees[0]}.")
         return trees[0]
+
+
+def _entries(table: Any) -> int:
+    """Geant4 writes an old version of TTree, which counts in floats."""
+    return int(table.num_entries)
+
+
+def _tree_weight(table: Any) -> float:
+    weight = table.member("fWeight", none_if_missing=True) if isinstance(table, uproot.TTree) else None
+    return 1.0 if weight is None else float(weight)
 
 
 def _stored_bytes(table: Any, branches: Sequence[Any]) -> int:
@@ -113,9 +126,9 @@ def _entry_ranges(table: Any, branches: Sequence[Any], size: int) -> Iterator[tu
         ends = [cluster.num_first_entry for cluster in table.cluster_summaries]
     edges = [0]
     for end in ends:
-        if edges[-1] + size <= end < table.num_entries:
+        if edges[-1] + size <= end < _entries(table):
             edges.append(int(end))
-    return pairwise([*edges, table.num_entries])
+    return pairwise([*edges, _entries(table)])
 
 
 def _read_in_memory(branches: Sequence[Any], start: int, stop: int, size: int) -> Iterator[tuple[int, list[Array]]]:

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import re
 import zlib
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ from numpy.typing import NDArray
 from hepmargin.errors import InputError
 from hepmargin.io.arrow import Array
 from hepmargin.io.text.buffers import split_bytes
-from hepmargin.io.text.layout import Layout, is_comment
+from hepmargin.io.text.layout import Layout, opens_a_cell
 
 MAX_ROW_CHARACTERS = 2**20
 
@@ -92,17 +91,15 @@ def _positions(data: bytes, character: str) -> NDArray[np.int64]:
 def _record_boundaries(data: bytes, line_offsets: NDArray[np.int64], separator: str) -> NDArray[np.int64]:
     """The indices of the offsets that are not inside a quoted cell.
 
-    Only a line with an odd count of quotes can open or close such a cell. A quote in the middle of a cell, as in 5",
-    opens nothing.
+    Only a line with an odd count of quotes can open or close such a cell.
     """
     is_boundary = np.ones(len(line_offsets), bool)
     if b'"' in data:
         quotes_per_line = np.diff(np.searchsorted(_positions(data, '"'), line_offsets))
         odd_lines = iter(np.flatnonzero(quotes_per_line % 2).tolist())
-        open_cell = re.compile(f'(?:^|{separator})"(?:[^"]|"")*+$')
         for opening in odd_lines:
             line = data[line_offsets[opening] : line_offsets[opening + 1]].decode()
-            if open_cell.search(line) and not is_comment(line):
+            if opens_a_cell(line, separator):
                 closing = next(odd_lines, len(line_offsets))
                 is_boundary[opening + 1 : closing + 1] = False
     return np.flatnonzero(is_boundary)

@@ -6,9 +6,9 @@ Each separator is tried in turn, and the one that explains the most numbers wins
 import csv
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from hepmargin.errors import InputError
@@ -16,13 +16,14 @@ from hepmargin.io.text.notation import MISSING_VALUE
 
 BLANKS = " "
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", BLANKS: "blank"}
-COMMENT = r"[ \t]*(?:#|!|%|//|```)"
+COMMENT = r"[ \t]*(?:#|!|%|//)"
 SPREADSHEET_ERROR = r"#(?:N/A|[A-Z/0]+[!?])"  # which starts a row, not a comment
 END_COMMENT = r'[ \t]+[#!][^"\n]*'
 EMPTY = r'[\s,;"]*$'
 
 _INSPECTED_LINES = 200
 _MAX_NOTES = 3
+_OPEN_CELL = r'(?:^|[{separators}])"(?:[^"]|"")*+$'
 _MISSING_VALUE = re.compile(MISSING_VALUE)
 _UNIT = re.compile(r"[\[(-]")  # as in [GeV], (GeV), or a dash for no unit
 _NUMBER = re.compile(
@@ -37,6 +38,12 @@ class Layout:
     skipped: int  # the lines above the first row
     header: str = ""  # its line, which comes again where files were joined
     notes: tuple[str, ...] = ()
+    numeric: frozenset[int] = frozenset()  # the columns of numbers
+    comment_lines: int = 0  # the lines above the first row that are neither empty nor the header
+
+    def is_marked_row(self, line: str) -> bool:
+        """Whether a line that starts like a comment is a row, as when its first cell is #gamma+jets."""
+        return _is_marked_row(_split(0, line, self.separator), len(self.names), self.numeric)
 
     @property
     def padded(self) -> bool:
@@ -80,16 +87,40 @@ def is_comment(line: str) -> bool:
     return bool(re.match(COMMENT, line)) and not re.match(SPREADSHEET_ERROR, line)
 
 
+def opens_a_cell(line: str, separators: str) -> bool:
+    """Whether the line ends inside a quoted cell. A quote in the middle of a cell, as in 5", opens nothing."""
+    return bool(re.search(_OPEN_CELL.format(separators=separators), line)) and not is_comment(line)
+
+
 def find_layout(text: str, separator: str | None) -> Layout:
-    lines = text.split("\n")
-    with_content = (index for index, line in enumerate(lines) if not is_comment(line) and not re.match(EMPTY, line))
-    indices = list(islice(with_content, _INSPECTED_LINES))
-    if not indices:
+    separators = separator or "".join(SEPARATORS)
+    lines = _whole_records(text.split("\n"), separators)
+    filled = [index for index, line in enumerate(lines) if not re.match(EMPTY, line)]
+    indices = list(islice((index for index in filled if not is_comment(lines[index])), _INSPECTED_LINES))
+
+    attempts = [_try_separator(lines, indices, candidate) for candidate in separators] if indices else []
+    if not any(rank.has_numbers for rank, _ in attempts):
+        # Every row may start with a comment's mark. They are taken for rows only under a header that fits them.
+        for candidate in separators if filled else "":
+            rank, layout = _try_separator(lines, filled[:_INSPECTED_LINES], candidate)
+            if rank.has_numbers and rank.names and 0 not in layout.numeric:
+                attempts.append((rank, layout))
+    if not attempts:
         raise InputError("it has no table: it is empty, or holds only comments.")
-    separators = [separator] if separator else list(SEPARATORS)
-    attempts = [_try_separator(lines, indices, candidate) for candidate in separators]
     _, best = max(attempts, key=lambda attempt: attempt[0])
-    return best
+    lines_above = sum(index < best.skipped for index in filled)
+    return replace(best, comment_lines=lines_above - 1 if best.header else lines_above)
+
+
+def _whole_records(lines: list[str], separators: str) -> list[str]:
+    """A line that ends inside a quoted cell takes in those that continue it. They stay as empty lines."""
+    odd_lines = (index for index, line in enumerate(lines) if line.count('"') % 2)
+    records = list(lines)
+    for opening in odd_lines:
+        if opens_a_cell(lines[opening], separators):
+            closing = next(odd_lines, opening)
+            records[opening : closing + 1] = ["\n".join(lines[opening : closing + 1])] + [""] * (closing - opening)
+    return records
 
 
 def _try_separator(lines: Sequence[str], indices: Sequence[int], separator: str) -> tuple[_Rank, Layout]:
@@ -98,19 +129,28 @@ def _try_separator(lines: Sequence[str], indices: Sequence[int], separator: str)
     if _numbers_the_columns(content):
         rank, layout = _try_separator(lines, indices[1:], separator)
         note = f"line {indices[0] + 1} only numbers the columns, as pandas does, and is left out."
-        return rank, replace(layout, notes=(note, *layout.notes))
+        names = layout.names
+        if content[0].cells[0] == "" and not layout.header:
+            names = (unnamed(0), *names[1:])
+        return rank, replace(layout, names=names, notes=(note, *layout.notes))
     if not any(line.numeric for line in content):
         widest = max(content, key=lambda line: line.filled)
-        only_header = Layout(separator, tuple(widest.cells), widest.index + 1, lines[widest.index])
+        only_header = Layout(separator, tuple(widest.cells), _after(widest, lines), lines[widest.index])
         return _Rank(False, widest.filled), only_header
 
     body = _find_body(content)
     above = [line for line in content if line.index < body.first]
-    header = _find_header(above, body) or _find_header(_comments_above(lines, body.first, separator), body)
+    uncommented = [line.index for line in above if not is_comment(lines[line.index])]
+    header = _find_header(_as_headers(lines, uncommented, separator), body)
     if header is None:
-        layout = Layout(separator, ("",) * body.width, body.first, notes=_left_out(above, lines))
+        comments = [index for index in range(body.first) if is_comment(lines[index])]
+        header = _find_header(_as_headers(lines, _near_the_ends(comments), separator), body)
+    if header is None:
+        start = _first_marked_row(lines, body, separator)
+        layout = Layout(separator, ("",) * body.width, start, notes=_left_out(above, lines))
     else:
         layout = _layout_under(header, above, body, lines, separator)
+    layout = replace(layout, numeric=frozenset(body.numeric))
 
     # A header of one cell that holds another separator has not been split rightly.
     is_named = header is not None and (body.width > 1 or not re.search(r"[,;\t]", layout.header))
@@ -119,9 +159,14 @@ def _try_separator(lines: Sequence[str], indices: Sequence[int], separator: str)
     return _Rank(True, int(is_named), characters, len(numbers)), layout
 
 
-def _split(index: int, text: str, separator: str) -> _Line:
+def unnamed(column: int) -> str:
+    """The name of a column whose cell in the header is empty, like the index that pandas writes."""
+    return f"unnamed{column + 1}"
+
+
+def _split(index: int, text: str, separator: str, end_comment: str = END_COMMENT) -> _Line:
     if separator == BLANKS:
-        text = re.sub(END_COMMENT + "$", "", text.strip()).replace("\t", " ")
+        text = re.sub(end_comment + "$", "", text.strip()).replace("\t", " ")
     try:
         cells = [cell.strip() for cell in next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])]
     except csv.Error:  # a cell beyond the module's limit of size
@@ -162,14 +207,40 @@ def _find_body(content: Sequence[_Line]) -> _Body:
     return _Body(rows, width, numeric, first, filled)
 
 
-def _comments_above(lines: Sequence[str], end: int, separator: str) -> list[_Line]:
-    """Without their marks, since a header may be written as a comment."""
-    comments = []
-    for index in range(max(end - _INSPECTED_LINES, 0), end):
-        if is_comment(lines[index]):
-            text = re.sub(f"^(?:{COMMENT})+ *", "", lines[index])
-            comments.append(_split(index, text, separator))
-    return comments
+def _is_marked_row(line: _Line, width: int, numeric: Collection[int]) -> bool:
+    """It must have a cell for each column, text in the first, and numbers in most places where they belong."""
+    if len(line.cells) != width or width == 1 or 0 in numeric:
+        return False
+    fitting = [column for column in numeric if column in line.numeric or _MISSING_VALUE.fullmatch(line.cells[column])]
+    return len(fitting) > len(numeric) / 2 or not numeric
+
+
+def _first_marked_row(lines: Sequence[str], body: _Body, separator: str) -> int:
+    """Where the rows start, if those above the body's first start like comments."""
+    for index in range(body.first):
+        if is_comment(lines[index]) and _is_marked_row(
+            _split(index, lines[index], separator), body.width, body.numeric
+        ):
+            return index
+    return body.first
+
+
+def _near_the_ends(indices: list[int]) -> list[int]:
+    return sorted({*indices[:_INSPECTED_LINES], *indices[-_INSPECTED_LINES:]})
+
+
+def _as_headers(lines: Sequence[str], indices: Sequence[int], separator: str) -> list[_Line]:
+    """The ways to read these lines as a header.
+
+    A mark with a blank after it only makes the header a comment, as from numpy.savetxt. One that touches a name is a
+    part of it, as in #eta. Between blanks, such a name may also be the start of a comment.
+    """
+    readings = []
+    for index in indices:
+        text = re.sub(f"^(?:{COMMENT})+[ \t]+", "", lines[index])
+        readings.append(_split(index, text, separator))
+        readings.append(_split(index, text, separator, end_comment=r"[ \t]+[#!]+[ \t].*"))
+    return readings
 
 
 def _find_header(candidates: Sequence[_Line], body: _Body) -> _Line | None:
@@ -193,11 +264,16 @@ def _count_names(line: _Line) -> int:
 def _layout_under(header: _Line, above: Sequence[_Line], body: _Body, lines: Sequence[str], separator: str) -> Layout:
     """Under a header, the rows start with the first line that may be one, so that a faulty row is refused, not lost."""
     between = [line for line in above if line.index > header.index]
-    start = next((line.index for line in between if _may_be_row(line, body)), body.first)
-    skipped = [line for line in between if line.index < start]
+    skipped = list(takewhile(lambda line: not _may_be_row(line, body), between))
+    start = _after(skipped[-1] if skipped else header, lines)
     names = header.cells[: body.width]
     names += [""] * (body.width - len(names))
     return Layout(separator, tuple(names), start, lines[header.index], _left_out(skipped, lines))
+
+
+def _after(line: _Line, lines: Sequence[str]) -> int:
+    """The index of the next line."""
+    return line.index + 1 + lines[line.index].count("\n")
 
 
 def _may_be_row(line: _Line, body: _Body) -> bool:

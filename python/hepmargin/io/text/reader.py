@@ -26,7 +26,7 @@ MAX_COLUMNS = 10_000
 
 _INSPECTED_CHARACTERS = 2**18  # from which the decimal mark and the columns' types are found
 _MAX_HEADER_CHARACTERS = 2000  # that go into a regular expression
-_TOTALS = r"(?i)^\s*(total|sum)s?:?\s*$"
+_TOTALS = r"(?i)^[\s#]*(total|sum)s?:?\s*$"
 
 
 class _Cells(NamedTuple):
@@ -37,6 +37,7 @@ class _Cells(NamedTuple):
 
 class TextSource:
     tree = ""
+    weight = 1.0
 
     def __init__(self, path: Path, names: Sequence[str] | None, separator: str | None, decimal: str | None) -> None:
         self._path = path
@@ -57,8 +58,10 @@ class TextSource:
         self.fields = {name: self._field(name, cells) for name, cells in zip(self._names, columns, strict=False)}
 
     def pending_chunks(self, columns: Sequence[str], chunk_bytes: int) -> Iterator[PendingChunk]:
+        comments_above = self._layout.comment_lines
         for block in read_blocks(self._path, self._layout, chunk_bytes):
-            yield partial(self._chunk, block, columns)
+            yield partial(self._chunk, block, columns, comments_above)
+            comments_above = 0
 
     def _column_names(self, given: Sequence[str] | None, columns: Sequence[Array]) -> list[str]:
         """A separator at the end of each row makes a column with no name and no values, which is left out."""
@@ -70,6 +73,8 @@ class TextSource:
             if len(given) != len(names):
                 raise InputError(f"{self._path} has {len(names)} columns, but --names gives {len(given)}.")
             names = list(given)
+        elif self._layout.header:
+            names = [name or layout.unnamed(column) for column, name in enumerate(names)]
         names = [name or f"c{number}" for number, name in enumerate(names, start=1)]
         if twice := repeated(names):
             raise InputError(f"{self._path} has several columns named {twice[0]}. Rename them, or give --names.")
@@ -84,7 +89,7 @@ class TextSource:
         metadata = {MOSTLY_NUMBERS: ""} if self._notation.is_mostly_numbers(cells) else None
         return pa.field(name, pa.string(), nullable=False, metadata=metadata)
 
-    def _chunk(self, block: Block, wanted: Sequence[str]) -> Chunk:
+    def _chunk(self, block: Block, wanted: Sequence[str], comments_above: int) -> Chunk:
         cells = self._cells(block)
         self._refuse_unnamed_values(cells)
         if block.share_read == 1:
@@ -100,7 +105,8 @@ class TextSource:
                 columns[name] = parsed.values
                 spelled[name] = parsed.spelled
         origin = f"{self._path}, line"
-        return Chunk(columns, origin, cells.lines, block.share_read, spelled, self._notation, cells.comment_lines)
+        comment_lines = comments_above + cells.comment_lines
+        return Chunk(columns, origin, cells.lines, block.share_read, spelled, self._notation, comment_lines)
 
     def _refuse_unnamed_values(self, cells: _Cells) -> None:
         for column in cells.columns[len(self._names) :]:
@@ -111,7 +117,7 @@ class TextSource:
     def _refuse_totals(self, cells: _Cells) -> None:
         last_label = cells.columns[0][-1:]
         if matches(last_label, _TOTALS).any():
-            raise InputError(f"{self._path}, line {cells.lines[-1]} is a row of totals. Remove it, or start it with #.")
+            raise InputError(f"{self._path}, line {cells.lines[-1]} is a row of totals. Remove it.")
 
     def _cells(self, block: Block) -> _Cells:
         is_row, comment_lines = self._find_rows(block.records)
@@ -124,17 +130,23 @@ class TextSource:
         return _Cells(self._split(data, lines), lines, comment_lines)
 
     def _find_rows(self, records: Array) -> tuple[NDArray[np.bool_], int]:
-        """Which records are rows, not being empty, comments or the header again, and how many are comments."""
+        """Which records are rows, not being empty, comments or the header again, and how many are the last two."""
         header = re.escape(self._layout.header[:_MAX_HEADER_CHARACTERS])
         doubtful = matches(records, rf"^(?:{layout.EMPTY}|{layout.COMMENT}|\x{{feff}}?{header}\n)")
         is_row = ~doubtful
         if is_row.all():
             return is_row, 0
         others = records.filter(doubtful)
-        starts_with_error = matches(others, f"^{layout.SPREADSHEET_ERROR}")
-        is_row[doubtful] = starts_with_error
-        is_comment = matches(others, f"^{layout.COMMENT}") & ~starts_with_error
-        return is_row, int(is_comment.sum())
+        fits = matches(others, f"^{layout.SPREADSHEET_ERROR}").copy()
+        if 0 not in self._layout.numeric:
+            is_marked = matches(others, f"^{layout.COMMENT}") & ~matches(others, f"^{header}\n")
+            fits[is_marked] |= self._are_marked_rows(others.filter(is_marked))
+        is_row[doubtful] = fits
+        is_skipped = ~fits & ~matches(others, f"^{layout.EMPTY}")
+        return is_row, int(is_skipped.sum())
+
+    def _are_marked_rows(self, records: Array) -> NDArray[np.bool_]:
+        return np.array([self._layout.is_marked_row(record.rstrip("\n")) for record in records.to_pylist()], bool)
 
     def _split(self, data: bytes | pa.Buffer, lines: NDArray[np.int64]) -> list[Array]:
         """Each column's cells."""
@@ -161,7 +173,7 @@ class TextSource:
             line = lines[min(row.number, len(lines)) - 1]
             raise InputError(
                 f"{self._path}, line {line} has {row.actual_columns} cells, but the table has {len(keys)} columns, "
-                f"with a {layout.SEPARATORS[self._layout.separator]} between them. Correct it, or start it with #."
+                f"with a {layout.SEPARATORS[self._layout.separator]} between them. Correct it, or remove it."
             )
         if table is None or len(table) != len(lines):
             raise InputError(f"{self._path}: quotes do not pair up between lines {lines[0]} and {lines[-1]}.")

@@ -13,7 +13,7 @@ from hepmargin.io.text.buffers import joined_bytes
 
 _FORMULA = r"^[ \t\r\n]*[-+=@]."
 _SIGNED_NUMBER = r"^\s*[-+]([\d.,]+([eEdD][-+]?\d+)?|(?i:inf|infinity|nan))\s*$"
-_NEEDS_QUOTES = r'[",;\t\r\n]|^\s*(#|!|%|//|```)'
+_NEEDS_QUOTES = r'[",;\t\r\n]|^\s*(#|!|%|//)'
 
 
 class _Encoded(NamedTuple):
@@ -47,6 +47,8 @@ class CsvWriter:
 
     def close(self) -> None:
         self._file.close()
+
+    abandon = close
 
     def _cells(self, name: str, array: Array) -> dict[str, Array]:
         """The columns of text that stand for this column: one for each item, if it holds lists of a fixed size."""

@@ -1,5 +1,6 @@
 """Labels, predicts and certifies the points in files."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ from hepmargin.io.outputs import Output
 from hepmargin.io.table import Table, warn_of
 from hepmargin.io.written import Written
 from hepmargin.runtime.cluster import Client
-from hepmargin.runtime.files import PathName
+from hepmargin.runtime.files import PathName, written_together
 from hepmargin.workflows.apply_model import apply_model
 from hepmargin.workflows.bfb.loading import as_classifier, as_potential, source_files
 from hepmargin.workflows.bfb.scanners import Certifier, Labeller, Predictor, Scanner, missing_coupling_remedy
@@ -99,8 +100,9 @@ def read_points(potential: bfb.Potential | PathName, inputs: Inputs) -> Floats:
     table = Table(inputs)
     variables = table.variables(couplings, missing_coupling_remedy(couplings))
     warn_of(table.notes)
-    chunks = table.map(partial(evaluate_all, variables), columns_of(variables))
-    return np.concatenate(list(chunks))
+    chunks = list(table.map(partial(evaluate_all, variables), columns_of(variables)))
+    warn_of(table.notes_on_comments())
+    return np.concatenate(chunks)
 
 
 def _scan(
@@ -122,15 +124,16 @@ def _scan(
 
         other_outputs += document.report_paths(report)
 
-    with single_threaded_blas():
+    # Where each input has its own output, those that are finished stay after an error.
+    together = nullcontext() if Output.of(out).is_pattern else written_together()
+    with together, single_threaded_blas():
         written, summary = apply_model(
             scanner, files, out, client, progress, also_read=model_files, also_written=other_outputs
         )
-    written = replace(written, counts=summary.counts)
-    if proofs:
-        bfb.Proofs.joined(summary.proofs).save(proofs)
-    if report is not None:
-        input_paths = [location.path for location in files.locations]
-        scan.write_scan_report(scanner.potential, scanner.method, input_paths, summary, report)
-        written = replace(written, report=Path(report))
-    return written
+        if proofs:
+            bfb.Proofs.joined(summary.proofs).save(proofs)
+        if report is not None:
+            input_paths = [location.path for location in files.locations]
+            scan.write_scan_report(scanner.potential, scanner.method, input_paths, summary, report)
+            written = replace(written, report=Path(report))
+    return replace(written, counts=summary.counts)

@@ -13,6 +13,7 @@ from hepmargin.io.arrow import is_text, to_numpy
 from hepmargin.io.chunk import Chunk
 from hepmargin.io.expressions.expression import Expression, columns_of, evaluate_all
 from hepmargin.io.table import Table
+from hepmargin.io.tree_weight import TREE_WEIGHT
 from hepmargin.stats.columns import Floats, Ids, id_column
 from hepmargin.workflows.apply_model import Matrix, RowFault
 
@@ -39,7 +40,7 @@ class Events:
     def joined(parts: Sequence["Events"]) -> "Events":
         return Events(
             values=np.concatenate([part.values for part in parts]),
-            weights=_concatenated([part.weights for part in parts]),
+            weights=_joined_weights(parts),
             ids=_concatenated([part.ids for part in parts]),
             labels=_concatenated([part.labels for part in parts]),
         )
@@ -51,6 +52,8 @@ def read_events(table: Table, variable_texts: Sequence[str], roles: RoleColumns)
         raise InputError("A weight file cannot hold definitions. Write a derived variable as 'NAME := EXPRESSION'.")
     variables = table.variables(variable_texts)
     weight, label, event_id = (table.expression(text) if text else None for text in roles)
+    if table.has_tree_weights:
+        weight = _times_tree_weight(table, weight)
 
     def events_in(chunk: Chunk) -> Events:
         values = evaluate_all(variables, chunk)
@@ -73,6 +76,21 @@ def first_infinite_value(values: Matrix, variables: Sequence[str]) -> RowFault |
     row, column = np.argwhere(np.isinf(values))[0]
     reason = f"{variables[column]} is infinite. Leave such rows out with --cut, or make them NaN for 'not measured'."
     return RowFault(row, reason)
+
+
+def _times_tree_weight(table: Table, weight: Expression | None) -> Expression:
+    """As in TMVA, the weight of a whole tree multiplies that of each event."""
+    of_tree = table.expression(TREE_WEIGHT)
+    if weight is None:
+        return of_tree
+    return weight if TREE_WEIGHT in weight.columns else weight.times(of_tree)
+
+
+def _joined_weights(parts: Sequence[Events]) -> Floats | None:
+    """One class's trees may have a weight where the other's have none."""
+    if all(part.weights is None for part in parts):
+        return None
+    return np.concatenate([np.ones(len(part)) if part.weights is None else part.weights for part in parts])
 
 
 def _finite_numbers(chunk: Chunk, expression: Expression) -> NDArray[Any]:

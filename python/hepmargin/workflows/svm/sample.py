@@ -59,6 +59,7 @@ def read_sample(
     check_variables(variables, expressions, first.expression(roles.label).column if roles.label else None)
 
     chunks_by_table = [read_events(table, texts, roles) for table in tables]
+    notes += [note for table in tables for note in table.notes_on_comments()]
     events = Events.joined([chunk for chunks in chunks_by_table for chunk in chunks])
     if events.labels is None:
         signal_events = sum(len(chunk) for chunk in chunks_by_table[0])
@@ -126,7 +127,7 @@ def _candidates(
         raise InputError("--exclude is for the default choice of variables. With --variables, name only those to use.")
     if isinstance(named, str):
         named = [named]
-    return [Variable.parse(text) for text in named], {}
+    return [Variable.parse(text, first.names) for text in named], {}
 
 
 def _notes_on_left_out(left_out: dict[str, str], is_weighted: bool) -> list[str]:

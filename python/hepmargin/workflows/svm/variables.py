@@ -15,6 +15,7 @@ from hepmargin.io.chunk import MOSTLY_NUMBERS
 from hepmargin.io.expressions.expression import Expression
 from hepmargin.io.names import normalised
 from hepmargin.io.table import Table
+from hepmargin.io.tree_weight import TREE_WEIGHT
 
 WEIGHT_ROLE = "a weight"
 
@@ -33,9 +34,11 @@ class Variable(NamedTuple):
     text: str  # a column or an expression
 
     @staticmethod
-    def parse(given: str) -> "Variable":
-        """From "EXPRESSION" or "TITLE := EXPRESSION", as TMVA takes them."""
-        title, _, text = given.rpartition(":=")
+    def parse(given: str, columns: Collection[str]) -> "Variable":
+        """From "EXPRESSION" or "TITLE := EXPRESSION", as TMVA takes them. A column's own name may hold a := too."""
+        title, sign, text = given.partition(":=")
+        if not sign or "`" in title or given.strip() in columns:
+            return Variable(given.strip(), given.strip())
         return Variable((title or text).strip(), text.strip())
 
 
@@ -50,7 +53,7 @@ def default_variables(tables: Sequence[Table], taken: Collection[str]) -> tuple[
     chosen = []
     left_out = {}
     for name in first.names:
-        if name in taken:
+        if name in taken or (name == TREE_WEIGHT and first.has_tree_weights):
             continue
         if role := _role(name):
             left_out[name] = role
@@ -69,6 +72,8 @@ def default_variables(tables: Sequence[Table], taken: Collection[str]) -> tuple[
 
 
 def _role(name: str) -> str | None:
+    if re.fullmatch(r"score(_.+)?", name):  # as `svm apply` names its columns
+        return "a score"
     letters = re.sub(r"[\W_]", "", name.lower())
     for role, pattern in _ROLES.items():
         if re.fullmatch(pattern, letters):
@@ -112,5 +117,5 @@ def text_for_weight_file(variable: Expression, table: Table) -> str:
     text = "".join((variable.column or variable.text).split())
     with suppress(InputError):
         if table.expression(text).steps == variable.steps:
-            return text
+            return f"column:={text}" if ":=" in text else text  # TMVA drops all up to the first :=
     raise InputError(f"TMVA drops blanks, which changes the meaning of {variable.text!r}. Spell it without them.")
