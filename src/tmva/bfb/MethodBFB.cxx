@@ -73,7 +73,6 @@ const Net::Classifier &MethodBFB::Loaded() const
 void MethodBFB::Train()
 {
    Log() << TMVA::kINFO << "The classifier for " << Loaded().Potential() << " is trained already" << Endl;
-   ExitFromTraining();
 }
 
 Double_t MethodBFB::GetMvaValue(Double_t *errorLow, Double_t *errorHigh)

@@ -216,7 +216,6 @@ void MethodKernelSVM::Train()
    const Svm::Status status = fit.model.FitStatus();
    if (!status.converged)
       ::Warning("KernelSVM", "%s: %s", GetName(), Svm::DescribeUnconverged(status).c_str());
-   ExitFromTraining();
 }
 
 const Svm::Model &MethodKernelSVM::Trained() const
