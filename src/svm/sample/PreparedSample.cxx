@@ -109,6 +109,15 @@ void ListMembers(const std::vector<EqualEvents> &rows, PreparedSample &prepared)
 }
 
 /// With `balance`, each class gets the same total cost, and the mean cost of an event is 1.
+/// To 24 bits, at any size. The last bits of a balanced cost depend on how the class was normalised and summed, and
+/// would send the solver down another path.
+double Rounded(double cost)
+{
+   int exponent = 0;
+   const float mantissa = std::frexp(cost, &exponent);
+   return std::ldexp(static_cast<double>(mantissa), exponent);
+}
+
 void SetLabelsAndCosts(const std::vector<EqualEvents> &rows, const std::vector<double> &classTotals, bool balance,
                        PreparedSample &prepared)
 {
@@ -116,7 +125,7 @@ void SetLabelsAndCosts(const std::vector<EqualEvents> &rows, const std::vector<d
    for (const EqualEvents &row : rows) {
       const int label = prepared.sample.LabelOf(row.events.front());
       prepared.labels.push_back(label);
-      prepared.costs.push_back(balance ? row.weight / classTotals[label] * costOfClass : row.weight);
+      prepared.costs.push_back(balance ? Rounded(row.weight / classTotals[label] * costOfClass) : row.weight);
    }
 }
 
