@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
-#include <numeric>
 
 namespace HepMargin::Stats {
 
@@ -107,26 +106,63 @@ std::vector<NamedTest> RegressionTests(const ScoredEvents &train, const ScoredEv
    return tests;
 }
 
-std::string Describe(const Verdict &verdict, const std::string &worstTest)
+std::string Finding(const Verdict &verdict, const std::string &worstTest)
 {
    const std::string level = Text(" at the ", 100 * verdict.confidence, "% confidence level: ");
    const std::string p = verdict.pValue < 1e-4 ? "p < 0.0001" : Text("p = ", std::setprecision(2), verdict.pValue);
    if (verdict.generalised)
       return Text("No overtraining is seen", level, "training and test events look alike (", p, ").");
-   return Text("Overtrained", level, "training and test events differ, most in the ", worstTest, " (", p,
-               "). Never apply this model to its own training events.");
+   return Text("Overtrained", level, "training and test events differ, most in the ", worstTest, " (", p, ").");
+}
+
+/// What may be done with the model, and what to try next.
+std::string Advice(bool generalised, bool isKFold)
+{
+   const char *use = isKFold ? "The k-fold model is unbiased on data and on all simulation, its own sample included, "
+                               "since each event is scored by a fold that did not train on it."
+                             : "Never apply this model to its own training events: use others, or k folds.";
+   const char *next = generalised ? "To do better, try tuning or more variables."
+                                  : "To do better, try tuning, a simpler model (in an SVM, a lower C or gamma) or "
+                                    "more events.";
+   return Text(use, ' ', next);
+}
+
+Verdict Judge(const ScoredEvents &train, const ScoredEvents &test, double confidence, bool regression, bool isKFold)
+{
+   if (!(confidence > 0 && confidence < 1))
+      throw InputError("The confidence level is ", confidence, ". Give a fraction between 0 and 1, such as 0.95.");
+   const ScoredEvents seen = Checked(train, "training"), unseen = Checked(test, "test");
+   Verdict verdict;
+   verdict.tests = regression ? RegressionTests(seen, unseen) : ClassifierTests(seen, unseen);
+   const auto worst = std::ranges::min(verdict.tests, {}, [](const NamedTest &one) { return one.result.pValue; });
+   verdict.pValue = std::min(1.0, worst.result.pValue * verdict.tests.size()); // Bonferroni's correction
+   verdict.confidence = confidence;
+   verdict.generalised = verdict.pValue >= 1 - confidence;
+   verdict.text = Text(Finding(verdict, worst.name), ' ', Advice(verdict.generalised, isKFold));
+   return verdict;
+}
+
+/// Each class in a random order of its own, which is the same however the classes are interleaved.
+Indices ShuffledByClass(Values truth, bool regression)
+{
+   Indices signal, others;
+   for (std::size_t i = 0; i < truth.size(); ++i) {
+      Indices &ofClass = !regression && truth[i] > 0 ? signal : others;
+      ofClass.push_back(i);
+   }
+   Random random(0);
+   random.Shuffle(others);
+   random.Shuffle(signal);
+   Append(others, signal);
+   return others;
 }
 
 /// Picks for each event one of its two scores. Those that have both alternate within their class, in a random order.
 Split IndependentHalves(Values truth, Values trainScore, Values testScore, bool regression)
 {
-   Indices events(truth.size());
-   std::iota(events.begin(), events.end(), 0);
-   Random(0).Shuffle(events);
-
    Split halves;
    bool signalGoesToTrain = false, otherGoesToTrain = false;
-   for (const std::size_t i : events) {
+   for (const std::size_t i : ShuffledByClass(truth, regression)) {
       const bool hasTrain = !std::isnan(trainScore[i]), hasTest = !std::isnan(testScore[i]);
       bool toTrain = hasTrain;
       if (hasTrain && hasTest) {
@@ -146,17 +182,7 @@ Split IndependentHalves(Values truth, Values trainScore, Values testScore, bool 
 
 Verdict TestGeneralisation(const ScoredEvents &train, const ScoredEvents &test, double confidence, bool regression)
 {
-   if (!(confidence > 0 && confidence < 1))
-      throw InputError("The confidence level is ", confidence, ". Give a fraction between 0 and 1, such as 0.95.");
-   const ScoredEvents seen = Checked(train, "training"), unseen = Checked(test, "test");
-   Verdict verdict;
-   verdict.tests = regression ? RegressionTests(seen, unseen) : ClassifierTests(seen, unseen);
-   const auto worst = std::ranges::min(verdict.tests, {}, [](const NamedTest &one) { return one.result.pValue; });
-   verdict.pValue = std::min(1.0, worst.result.pValue * verdict.tests.size()); // Bonferroni's correction
-   verdict.confidence = confidence;
-   verdict.generalised = verdict.pValue >= 1 - confidence;
-   verdict.text = Describe(verdict, worst.name);
-   return verdict;
+   return Judge(train, test, confidence, regression, false);
 }
 
 Verdict TestGeneralisation(Values truth, Values trainScore, Values testScore, Values weight, double confidence,
@@ -170,7 +196,8 @@ Verdict TestGeneralisation(Values truth, Values trainScore, Values testScore, Va
    const auto [train, test] = IndependentHalves(truth, trainScore, testScore, regression);
    const ScoredEvents seen{Select(truth, train), Select(trainScore, train), Select(weights, train)};
    const ScoredEvents unseen{Select(truth, test), Select(testScore, test), Select(weights, test)};
-   return TestGeneralisation(seen, unseen, confidence, regression);
+   const bool allAreHeldOut = std::ranges::none_of(testScore, [](double score) { return std::isnan(score); });
+   return Judge(seen, unseen, confidence, regression, allAreHeldOut);
 }
 
 } // namespace HepMargin::Stats

@@ -14,7 +14,7 @@ struct Verdict {
    double pValue = 1; ///< the smallest of the tests', times their number
    double confidence = 0.95;
    bool generalised = true; ///< no difference is seen at this confidence level
-   std::string text;        ///< the same in a sentence
+   std::string text;        ///< the same in words, what the model may be used for, and what to try next
 };
 
 /// Does a model treat its training events like new ones? The two samples must share no event. A classifier gets the
