@@ -61,6 +61,8 @@ add_library(HepMarginCore STATIC ${core_sources})
 target_link_libraries(HepMarginCore PRIVATE Threads::Threads hwy::hwy hwy::hwy_contrib pugixml::pugixml)
 embed_text(HepMarginCore ReaderInterface src/core/IClassifierReader.h)
 embed_text(HepMarginCore SvmClassTemplate src/svm/files/Standalone.template.h)
+embed_text(HepMarginCore KFoldClassTemplate src/svm/kfold/Standalone.template.h)
+embed_text(HepMarginCore FoldLookup src/stats/folds/FoldLookup.h)
 embed_text(HepMarginCore NetClassTemplate src/net/Standalone.template.h)
 publish(HepMarginCore core)
 

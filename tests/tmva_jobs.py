@@ -101,8 +101,11 @@ def run_factory(
     return Job(Path.cwd() / name)
 
 
-def read(weights, events, variables=None, spectators=(), output="EvaluateMVA"):
-    """What a Reader's event loop gives. `output` may also be EvaluateRegression or EvaluateMulticlass."""
+def read(weights, events, variables=None, spectators=(), output="EvaluateMVA", ids=None, prepare=None):
+    """What a Reader's event loop gives. `output` may also be EvaluateRegression or EvaluateMulticlass.
+
+    `prepare(reader, tag)` is called before the loop.
+    """
     reader = ROOT.TMVA.Reader("Silent")
     slots = [array("f", [0]) for _ in range(events.shape[1])]
     variables = variables or names_for(events)
@@ -111,8 +114,15 @@ def read(weights, events, variables=None, spectators=(), output="EvaluateMVA"):
     for name, slot in zip(spectators, slots[len(variables) :], strict=False):
         reader.AddSpectator(name, slot)
     reader.BookMVA("method", str(weights))
+    if prepare:
+        prepare(reader, "method")
+    if ids is not None:
+        current_id = ids[:1].copy()
+        ROOT.HepMargin.CrossValidation.BindEventId(reader, "method", current_id)
     responses = []
-    for event in events:
+    for number, event in enumerate(events):
+        if ids is not None:
+            current_id[0] = ids[number]
         for slot, value in zip(slots, event, strict=True):
             slot[0] = value
         response = getattr(reader, output)("method")
@@ -120,8 +130,17 @@ def read(weights, events, variables=None, spectators=(), output="EvaluateMVA"):
     return np.array(responses)
 
 
-def run_standalone(path, events, variables, call="GetMvaValue(event)", name="Readsvm", flags=("-Wall", "-Werror")):
-    """Compile the class with nothing but the standard library, and apply it."""
+def run_standalone(
+    path,
+    events,
+    variables,
+    call="GetMvaValue(event)",
+    name="Readsvm",
+    flags=("-Wall", "-Werror"),
+    ids=None,
+    prepare="IsStatusClean()",
+):
+    """Compile the class with nothing but the standard library, and apply it. `call` may use `event` and its `id`."""
     shutil.copy(path, "model.h")
     names = ", ".join(f'R"--({variable})--"' for variable in variables)
     source = f"""#include "model.h"
@@ -132,9 +151,16 @@ def run_standalone(path, events, variables, call="GetMvaValue(event)", name="Rea
        std::vector<std::string> names = {{{names}}};
        {name} reader(names);
        std::vector<double> event(names.size());
-       while (std::fread(event.data(), sizeof(double), event.size(), stdin)) {{ Print(reader.{call}); std::puts(""); }}
+       reader.{prepare};
+       unsigned long long id;
+       while (std::fread(event.data(), sizeof(double), event.size(), stdin) && std::fread(&id, sizeof id, 1, stdin)) {{
+          Print(reader.{call});
+          std::puts("");
+       }}
     }}"""
     compiler = ["c++", "-std=c++11", *flags, "-x", "c++", "-", "-o", "apply"]
     subprocess.run(compiler, input=source.encode(), check=True)
-    output = subprocess.run(["./apply"], input=events.astype(float).tobytes(), check=True, capture_output=True).stdout
+    ids = np.zeros(len(events), np.uint64) if ids is None else ids.astype(np.uint64)
+    rows = np.column_stack([events.astype(float).view(np.uint64), ids])
+    output = subprocess.run(["./apply"], input=rows.tobytes(), check=True, capture_output=True).stdout
     return np.loadtxt(output.decode().splitlines())

@@ -28,14 +28,25 @@ struct nanobind::detail::type_caster<std::span<const T>> {
    }
 };
 
+/// The same for a two-dimensional array, as a view.
+template <>
+struct nanobind::detail::type_caster<HepMargin::TableView> {
+   using ArrayCaster = make_caster<ndarray<const double, ndim<2>, c_contig, device::cpu>>;
+   NB_TYPE_CASTER(HepMargin::TableView, ArrayCaster::Name)
+
+   ArrayCaster array;
+
+   template <class Flags>
+   bool from_python(handle source, Flags flags, cleanup_list *cleanup) noexcept
+   {
+      if (!array.from_python(source, flags, cleanup))
+         return false;
+      value = {array.value.data(), array.value.shape(0), array.value.shape(1)};
+      return true;
+   }
+};
+
 namespace HepMargin {
-
-using Matrix = nanobind::ndarray<const double, nanobind::ndim<2>, nanobind::c_contig, nanobind::device::cpu>;
-
-inline TableView View(const Matrix &matrix)
-{
-   return {matrix.data(), matrix.shape(0), matrix.shape(1)};
-}
 
 /// A NumPy array that holds a copy of the values.
 template <class T>

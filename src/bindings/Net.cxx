@@ -12,12 +12,12 @@ using namespace Net;
 
 namespace {
 
-auto Evaluate(const Classifier &classifier, const Matrix &points, std::string_view output, unsigned threads)
+auto Evaluate(const Classifier &classifier, TableView points, std::string_view output, unsigned threads)
 {
-   if (points.shape(1) != classifier.Variables().size())
-      throw InputError("There are ", points.shape(1), " columns for ", classifier.Variables().size(), " variables.");
-   std::vector<double> results(points.shape(0));
-   classifier.EvaluateMany(points.data(), results.size(), results.data(), ParseOutput(output), threads);
+   if (points.columns != classifier.Variables().size())
+      throw InputError("There are ", points.columns, " columns for ", classifier.Variables().size(), " variables.");
+   std::vector<double> results(points.rows);
+   classifier.EvaluateMany(points.data, results.size(), results.data(), ParseOutput(output), threads);
    return ToNumPy(results);
 }
 

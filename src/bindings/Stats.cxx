@@ -1,6 +1,7 @@
 #include "Bindings.h"
 #include "hepmargin/stats/Comparison.h"
 #include "hepmargin/stats/Counts.h"
+#include "hepmargin/stats/FoldChoice.h"
 #include "hepmargin/stats/Jackknife.h"
 #include "hepmargin/stats/OutOfFold.h"
 #include "hepmargin/stats/Overtraining.h"
@@ -53,6 +54,14 @@ auto TrainAndTestEvents(const Splits &splits, std::size_t index)
 auto RevisitedEvents(const Splits &splits, std::size_t index)
 {
    return ToNumPy(splits.Revisited(index));
+}
+
+auto EventsOfModels(const FoldChoice &choice, TableView events, EventIds ids)
+{
+   std::vector<decltype(ToNumPy(Indices()))> arrays;
+   for (const Indices &ofModel : choice.EventsOfModels(events, ids))
+      arrays.push_back(ToNumPy(ofModel));
+   return arrays;
 }
 
 void InitCounts(Counts *self, Values sumW, Values sumW2, std::size_t rows)
@@ -148,14 +157,23 @@ void BindTests(nb::module_ &module)
 void BindFolds(nb::module_ &module)
 {
    nb::class_<Splits>(module, "Splits")
-      .def_static("k_fold", &Splits::KFold, "classes"_a, "folds"_a, "seed"_a, "ids"_a, "repeats"_a, "first_salt"_a)
-      .def_static("hold_out", &Splits::HoldOut, "classes"_a, "test_fraction"_a, "seed"_a, "ids"_a, "salt"_a)
-      .def_static("leave_out", &Splits::LeaveOut, "classes"_a, "p"_a, "ids"_a)
+      .def_static("k_fold", &Splits::KFold, "classes"_a, "folds"_a, "seed"_a, "ids"_a, "repeats"_a, "first_salt"_a,
+                  "variables"_a)
+      .def_static("hold_out", &Splits::HoldOut, "classes"_a, "test_fraction"_a, "seed"_a, "ids"_a, "salt"_a,
+                  "variables"_a)
+      .def_static("leave_out", &Splits::LeaveOut, "classes"_a, "p"_a, "ids"_a, "variables"_a)
       .def_static("given", &Splits::Given, "classes"_a, "fold"_a)
-      .def_static("jackknife", &Splits::Jackknife, "classes"_a, "strata"_a, "seed"_a, "ids"_a)
+      .def_static("jackknife", &Splits::Jackknife, "classes"_a, "strata"_a, "seed"_a, "ids"_a, "variables"_a)
+      .def("held_out_by", [](const Splits &splits) { return ToNumPy(splits.HeldOutBy()); })
       .def("__len__", &Splits::Count)
       .def("revisited", &RevisitedEvents, "index"_a)
       .def("at", &TrainAndTestEvents, "index"_a);
+   module.def("count_distinct", &CountDistinct, "variables"_a);
+   nb::class_<FoldChoice>(module, "FoldChoice")
+      .def(nb::init<TableView, EventIds, const std::string &, std::span<const int>, std::size_t>(), "events"_a, "ids"_a,
+           "id_name"_a, "held_out_by"_a, "models"_a)
+      .def_prop_rw("averages_new", &FoldChoice::AveragesNew, &FoldChoice::SetAveragesNew)
+      .def("events_of_models", &EventsOfModels, "events"_a, "ids"_a);
    nb::class_<SplitScores>(module, "SplitScores").def("__init__", &InitSplitScores, "train"_a, "test"_a);
    module.def("summarise", &Summarise, "truth"_a, "weight"_a, "splits"_a, "test_scores"_a, "merit"_a);
    module.def("smooth_merit", &SmoothMerit, "truth"_a, "weight"_a, "splits"_a, "test_scores"_a, "merit"_a);

@@ -1,8 +1,10 @@
 #include "Bindings.h"
+#include "hepmargin/core/Error.h"
 #include "hepmargin/svm/RangeCheck.h"
 #include "hepmargin/svm/Training.h"
 #include "hepmargin/svm/WeightFile.h"
 #include "hepmargin/svm/files/Standalone.h"
+#include "hepmargin/svm/kfold/Ensemble.h"
 
 #include <nanobind/stl/function.h>
 #include <nanobind/stl/map.h>
@@ -17,26 +19,26 @@ using namespace Svm;
 
 namespace {
 
-auto Evaluate(const Model &model, const Matrix &events, bool decisions, unsigned threads,
+auto Evaluate(const Ensemble &model, TableView events, Stats::EventIds ids, bool decisions, unsigned threads,
               const ProgressCallback &progress)
 {
    Table result;
    {
       const nb::gil_scoped_release release;
       if (decisions)
-         result = model.Decision(View(events), threads, progress);
+         result = model.Decision(events, ids, threads, progress);
       else
-         result = model.Response(View(events), threads, progress);
+         result = model.Response(events, ids, threads, progress);
    }
    return ToNumPy(std::move(result));
 }
 
-Fit TrainOnArrays(const Matrix &events, const Names &variables, std::span<const double> weights, const Names &classes,
-                  std::span<const int> labels, const Matrix &targets, const OptionTexts &options,
+Fit TrainOnArrays(TableView events, const Names &variables, std::span<const double> weights, const Names &classes,
+                  std::span<const int> labels, TableView targets, const OptionTexts &options,
                   const ProgressCallback &progress)
 {
    const nb::gil_scoped_release release;
-   const Sample sample{View(events), variables, weights, classes, labels, View(targets)};
+   const Sample sample{events, variables, weights, classes, labels, targets};
    return Train(sample, ToOptions(options), {.progress = progress});
 }
 
@@ -90,9 +92,7 @@ void BindModel(nb::module_ &module)
       .def_prop_ro("support_classes", [](const Model &model) { return ToNumPy(model.Data().supportClasses); })
       .def_prop_ro("status", &Model::FitStatus)
       .def("rank_variables", &RankVariables, "threads"_a, WithoutGil())
-      .def("compress", &Compress, "max_support_vectors"_a, "threads"_a, "progress"_a, WithoutGil())
-      .def("standalone_class", &StandaloneClass, "name"_a)
-      .def("evaluate", &Evaluate, "events"_a, "decisions"_a, "threads"_a, "progress"_a);
+      .def("compress", &Compress, "max_support_vectors"_a, "threads"_a, "progress"_a, WithoutGil());
 }
 
 void BindRangeCounts(nb::module_ &module)
@@ -101,7 +101,7 @@ void BindRangeCounts(nb::module_ &module)
    nb::class_<RangeCounts>(module, "RangeCounts")
       .def(nb::init<std::int64_t, Counts, Counts>(), "events"_a, "outside"_a, "newly_missing"_a)
       .def_static(
-         "of", [](const Model &model, const Matrix &events) { return CountUnlikeTraining(model.Data(), View(events)); },
+         "of", [](const Model &model, TableView events) { return CountUnlikeTraining(model.Data(), events); },
          "model"_a, "events"_a, WithoutGil())
       .def_ro("events", &RangeCounts::events)
       .def_ro("outside", &RangeCounts::outside)
@@ -138,6 +138,50 @@ void BindWeightFile(nb::module_ &module)
       .def("renamed", &WithVariables, "variables"_a);
 }
 
+const Stats::FoldChoice &ChoiceOf(const Ensemble &model)
+{
+   if (!model.Choice())
+      throw InputError("The weight file holds a single model, and no folds.");
+   return *model.Choice();
+}
+
+Ensemble WithAverage(Ensemble model, bool average)
+{
+   model.AverageFolds(average);
+   return model;
+}
+
+Ensemble WithFolds(const Ensemble &model, std::vector<WeightFile> folds)
+{
+   return {std::move(folds), ChoiceOf(model)};
+}
+
+/// A model is pickled as the text of its weight file.
+void Unpickle(Ensemble *self, std::string_view xml)
+{
+   new (self) Ensemble(Ensemble::Parse(xml));
+}
+
+void BindEnsemble(nb::module_ &module)
+{
+   nb::class_<Ensemble>(module, "Ensemble")
+      .def(nb::init<WeightFile>(), "single"_a)
+      .def(nb::init<std::vector<WeightFile>, Stats::FoldChoice>(), "folds"_a, "choice"_a)
+      .def_static("read", &Ensemble::Read, "path"_a)
+      .def("write", &Ensemble::Write, "path"_a)
+      .def("__getstate__", &Ensemble::Xml)
+      .def("__setstate__", &Unpickle)
+      .def_prop_ro("folds", &Ensemble::Folds, nb::rv_policy::copy)
+      .def_prop_ro("first", &Ensemble::First, nb::rv_policy::copy)
+      .def_prop_ro("averages_new", [](const Ensemble &model) { return ChoiceOf(model).AveragesNew(); })
+      .def_prop_ro("id_name", &Ensemble::IdName)
+      .def_prop_ro("range_model", &Ensemble::RangeModel, nb::rv_policy::copy)
+      .def("with_average", &WithAverage, "average"_a)
+      .def("with_folds", &WithFolds, "folds"_a)
+      .def("standalone_class", nb::overload_cast<const Ensemble &, const std::string &>(&StandaloneClass), "name"_a)
+      .def("evaluate", &Evaluate, "events"_a, "ids"_a, "decisions"_a, "threads"_a, "progress"_a);
+}
+
 void BindTraining(nb::module_ &module)
 {
    nb::class_<OptionInfo>(module, "OptionInfo")
@@ -170,6 +214,7 @@ void BindSvm(nb::module_ module)
    BindModel(module);
    BindRangeCounts(module);
    BindWeightFile(module);
+   BindEnsemble(module);
    BindTraining(module);
 }
 

@@ -31,13 +31,13 @@ std::pair<std::vector<Trial>, std::size_t> RunSearch(const std::vector<Parameter
    return {search.History(), search.BestIndex()};
 }
 
-TunedSvm TuneOnArrays(const Matrix &events, const Names &variables, Stats::Values weights, const Names &classes,
-                      std::span<const int> labels, const Matrix &targets, const OptionTexts &options,
+TunedSvm TuneOnArrays(TableView events, const Names &variables, Stats::Values weights, const Names &classes,
+                      std::span<const int> labels, TableView targets, const OptionTexts &options,
                       const Stats::Splits &splits, Stats::Values meritWeights, const Minimiser &minimiser,
                       const Svm::ProgressCallback &progress)
 {
    const nb::gil_scoped_release release;
-   const Svm::Sample sample{View(events), variables, weights, classes, labels, View(targets)};
+   const Svm::Sample sample{events, variables, weights, classes, labels, targets};
    return TuneSvm(sample, ToOptions(options), {minimiser, &splits, meritWeights, progress});
 }
 

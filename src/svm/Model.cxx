@@ -44,10 +44,7 @@ TableView FeaturesOf(const ModelData &model, TableView events, std::size_t first
    const std::size_t width = model.preprocessing.Sources().size();
    const auto buffer = Scratch<double, Buffer::kFeatures>(events.rows * width);
    for (std::size_t i = 0; i < events.rows; ++i) {
-      for (std::size_t k = 0; k < events.columns; ++k)
-         if (std::isinf(events[i][k]))
-            throw InputError("Variable ", model.variables[k], " is infinite in event ", first + i,
-                             ". Cut such events, or mark the value as missing.");
+      CheckFinite(model, events[i], first + i);
       model.preprocessing.Apply(Transformed(model, events[i]), buffer.subspan(i * width, width));
    }
    return {buffer.data(), events.rows, width};
@@ -132,6 +129,14 @@ std::span<const double> Transformed(const ModelData &model, std::span<const doub
          throw InputError("VarTransform overflows in ", model.variables[k], ": an event's variables are too large.");
    }
    return after;
+}
+
+void CheckFinite(const ModelData &model, std::span<const double> event, std::size_t number)
+{
+   for (std::size_t k = 0; k < event.size(); ++k)
+      if (std::isinf(event[k]))
+         throw InputError("Variable ", model.variables[k], " is infinite in event ", number,
+                          ". Cut such events, or mark the value as missing.");
 }
 
 void CheckWidth(const ModelData &model, std::size_t columns)

@@ -33,14 +33,18 @@ Stats::Merit MeritFor(const Svm::Sample &sample, const Svm::Options &options)
 Stats::Splits SplitsFor(const Svm::Sample &sample, const Svm::Options &options)
 {
    Svm::Prepare(sample, options); // names what is wrong with a sample before the folds can blur it
-   std::vector<double> classes;   // of the events that count
-   Stats::Indices leader;         // each event goes with the last of those up to it, or with the first
+   std::vector<int> counted;
+   std::vector<double> classes; // of the events that count
+   Stats::Indices leader;       // each event goes with the last of those up to it, or with the first
    for (std::size_t i = 0; i < sample.events.rows; ++i) {
-      if (sample.WeightOf(i) != 0)
+      if (sample.WeightOf(i) != 0) {
+         counted.push_back(i);
          classes.push_back(sample.LabelOf(i));
+      }
       leader.push_back(classes.empty() ? 0 : classes.size() - 1);
    }
-   return Stats::Splits::KFold(classes, options.tuneFolds, options.seed).Following(leader);
+   const Table variables = SelectRows(sample.events, counted);
+   return Stats::Splits::KFold(classes, options.tuneFolds, options.seed, {}, 1, 0, variables).Following(leader);
 }
 
 /// 1 for the events of a class, and 0 for the others.

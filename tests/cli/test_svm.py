@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import uproot
 
-from hepmargin import io, load_plugin, svm
+from hepmargin import io, load_plugin, svm, validation
 from samples import shared_file, two_clouds
 
 TRAIN = "svm train events.csv --label Label --signal s --out model"
@@ -16,7 +16,8 @@ def test_the_higgs_sample_in_one_command(hepmargin):
     path = shared_file("events/higgsml.csv")
     run = hepmargin("svm train --label Label --signal s --weight NormWeight --out model --json", path)
     assert run.json["variables"] == [name for name in pd.read_csv(path) if name.startswith(("DER_", "PRI_"))]
-    assert "EventId (an id), Weight (a weight), KaggleSet (has text), KaggleWeight (a weight)" in run.warnings
+    assert "variables: Weight (a weight), KaggleSet (has text), KaggleWeight (a weight)" in run.warnings
+    assert run.json["event_id"] == "EventId"
     assert 0.90 < run.json["auc"] < 0.93
     assert json.loads(Path("model/report.json").read_text())["models"][0]["merit"]["value"] == pytest.approx(
         run.json["auc"]
@@ -30,8 +31,12 @@ def test_derived_variables_reach_a_reader_and_apply(hepmargin, events):
     columns = np.column_stack([events["mass"], events["mass"] + events["pt"], np.maximum(events["eta"], 0) ** 2])
     passed = (events["eta"] > -1) & (events["pt"] <= 2)
     assert found["signal_events"] + found["background_events"] == passed.sum()
-    direct = svm.SVC().fit(columns[passed], events["Label"][passed] == "s", sample_weight=2 * events["w"][passed])
-    expected = direct.predict_proba(columns)[:, 1]
+    ids, labels = events["EventNumber"].to_numpy(), events["Label"] == "s"
+    direct = validation.cross_validate(
+        svm.SVC(), columns[passed], labels[passed], 2 * events["w"][passed], 3, ids[passed]
+    )
+    expected = direct.apply(columns, ids)
+    np.testing.assert_array_equal(expected[passed], direct.scores)
     assert hepmargin("svm apply model/svm.weights.xml events.csv --out scored.csv").code == 0
     np.testing.assert_array_equal(pd.read_csv("scored.csv")["score"], expected)
 
@@ -41,9 +46,38 @@ def test_derived_variables_reach_a_reader_and_apply(hepmargin, events):
     for k, variable in enumerate(["mass", "sum := mass + pt", "TMath::Max(eta, 0)^2"]):
         reader.AddVariable(variable, values[k:])
     reader.BookMVA("svm", "model/svm.weights.xml")
+    number = np.zeros(1, np.uint64)
+    ROOT.HepMargin.CrossValidation.BindEventId(reader, "svm", number)
     for row in range(20):
-        values[:] = columns[row]
+        values[:], number[0] = columns[row], ids[row]
         assert reader.EvaluateMVA("svm") == pytest.approx(expected[row], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("columns", "option", "expected"),
+    [
+        ({"runNumber": np.arange(800) % 50, "evt": np.arange(800) // 2}, "", "evt"),
+        ({"event": np.ones(800), "EventInfo.eventNumber": -np.arange(800)}, "", "EventInfo.eventNumber"),
+        ({"event": np.arange(800) / 3, "lumi": np.arange(800) % 50}, "", None),
+        ({"event": np.arange(800)}, "--event-id none", None),
+        ({"event": np.arange(800), "run": np.arange(800) % 7}, "--event-id event*100+run", "event*100+run"),
+    ],
+)
+def test_folds_go_by_an_event_number(columns, option, expected, hepmargin, events):
+    table = events.drop(columns=["EventNumber", "w"]).assign(**columns)
+    table.to_csv("events.csv", index=False)
+    said = hepmargin(f"{TRAIN} {option}").out
+    assert (f"Folds go by the event id {expected}," if expected else "for variations, train with --event-id") in said
+    assert "The k-fold model is unbiased" in said
+    model = svm.load("model/svm.weights.xml")
+    assert (model.event_id, list(model.feature_names_in_)) == (expected, ["mass", "pt", "eta"])
+    assert hepmargin("svm apply model/svm.weights.xml events.csv --out scored.csv").code == 0
+    np.testing.assert_array_equal(io.read("scored.csv")["score"], model.predict_proba(io.read("events.csv"))[:, 1])
+
+    events[["mass", "pt", "eta"]].to_csv("bare.csv", index=False)
+    run = hepmargin("svm apply model/svm.weights.xml bare.csv --out scored.csv")
+    assert run.code == (2 if expected else 0)
+    assert not expected or f"event id {expected}" in run.err
 
 
 def test_two_trees_with_tuning_and_columns_that_give_the_label_away(hepmargin, events):
@@ -59,7 +93,7 @@ def test_two_trees_with_tuning_and_columns_that_give_the_label_away(hepmargin, e
     assert run.json["variables"] == ["p[0]", "p[1]"]
     assert "only_s (not in every file), process (the label again), serial (counts the rows)" in run.warnings
     assert run.json["auc"] == pytest.approx(0.921, abs=0.03)
-    assert svm.load("model/svm.weights.xml").get_params()["C"] == run.json["params"]["C"]
+    assert np.median([fold.C for fold in svm.load("model/svm.weights.xml").estimators_]) == run.json["params"]["C"]
     assert hepmargin("svm apply model/svm.weights.xml s.root --out scored.csv --json").json["rows"] == 400
 
 

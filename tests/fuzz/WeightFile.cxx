@@ -1,10 +1,9 @@
 // A weight file is refused with an Error, or gives a model that evaluates, exports and reads back.
 
-#include "hepmargin/svm/WeightFile.h"
+#include "hepmargin/svm/kfold/Ensemble.h"
 
 #include "Mutator.h"
 #include "hepmargin/core/Error.h"
-#include "hepmargin/svm/files/Standalone.h"
 
 #include <cmath>
 
@@ -13,13 +12,14 @@ using namespace HepMargin;
 extern "C" int LLVMFuzzerTestOneInput(const char *data, std::size_t size)
 {
    try {
-      const auto file = Svm::WeightFile::Parse({data, size});
-      std::vector<double> event(file.model.Data().variables.size(), 0.5), response(file.model.Responses());
-      file.model.Response(event, response);
+      const auto file = Svm::Ensemble::Parse({data, size});
+      const Svm::Model &first = file.First().model;
+      std::vector<double> event(first.Data().variables.size(), 0.5), response(first.Responses());
+      file.Response(event, file.KnowsIds() ? std::optional<std::uint64_t>(7) : std::nullopt, response);
       if (std::isnan(response[0]))
          std::abort();
-      Svm::StandaloneClass(file.model, "Fuzzed");
-      Svm::WeightFile::Parse(file.Xml());
+      Svm::StandaloneClass(file, "Fuzzed");
+      Svm::Ensemble::Parse(file.Xml());
    } catch (const Error &) {
    }
    return 0;

@@ -98,10 +98,11 @@ def test_work_goes_on_where_fewer_threads_can_start_than_were_asked_for():
     """Each thread's stack counts against a batch system's limit on memory."""
     code = f"""
 import numpy as np
-model, events = core.WeightFile.read({str(STORED / "binary.weights.xml")!r}).model, np.ones((100_000, 3))
-alone = model.evaluate(events, True, 1, lambda _: None)
+model, events = core.Ensemble.read({str(STORED / "binary.weights.xml")!r}), np.ones((100_000, 3))
+no_ids = np.empty(0, np.uint64)
+alone = model.evaluate(events, no_ids, True, 1, lambda _: None)
 used = int(open("/proc/self/statm").read().split()[0]) * r.getpagesize()
 r.setrlimit(r.RLIMIT_AS, (used + 2**28,) * 2)
-assert (model.evaluate(events, True, 1000, lambda _: None) == alone).all()
+assert (model.evaluate(events, no_ids, True, 1000, lambda _: None) == alone).all()
 """
     assert capped(code, CPU=20).returncode == 0

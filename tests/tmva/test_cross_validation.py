@@ -128,6 +128,9 @@ def test_no_signal_gives_a_half_and_a_reader_cannot_leak(method, options):
     np.testing.assert_array_equal(reader(events.x), score)
     new = events.x[:40] + 0.01
     folds = [Reader(f"data/weights/job_m_fold{k + 1}.weights.xml")(new) for k in range(5)]
+    assert np.all(np.any(reader(new) == folds, axis=0))
+    CrossValidation.AverageFolds(reader.reader, "m")
+    np.testing.assert_array_equal(reader(events.x), score)
     np.testing.assert_allclose(reader(new), np.mean(folds, axis=0), atol=1e-12)
 
 
@@ -332,7 +335,7 @@ def test_nothing_booked_and_empty_samples_are_named():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('FormatVersion="1"', 'FormatVersion="2"', "Update hepmargin"),
+        ('FormatVersion="2"', 'FormatVersion="3"', "Update hepmargin"),
         ("_fold2", "_gone", "missing"),
         ('Events="800"', 'Events="801"', "damaged"),
         ('Method="Fisher"', 'Method="CrossValidated"', "not known"),

@@ -3,11 +3,12 @@
 import subprocess
 import sys
 
+import awkward as ak
 import numpy as np
 import pytest
 import ROOT
 
-from hepmargin import svm
+from hepmargin import io, svm
 from samples import two_clouds
 from tmva_jobs import run_factory, write_tree
 
@@ -59,9 +60,40 @@ def test_a_systematic_variation_reaches_the_score():
     assert sums["x0:up"] == pytest.approx(model.predict_proba(EVENTS * [2, 1, 1, 1])[:, 1].sum())
 
 
-def test_a_columns_name_is_never_read_as_an_expression():
-    columns = {"a": EVENTS[:, 0], "b": EVENTS[:, 1], "a-b": EVENTS[:, 2]}
-    svm.SVC().fit(columns, LABELS).save("svm.xml")
+def test_a_column_may_have_any_name():
+    """ROOT itself renames the columns in an expression to var0, var1, ..."""
+    names = ["var2", "var1", "var0", "var10", "η", "2lep", "a-b", "a", "b", "double", "jet.pt"]
+    events, labels = two_clouds(400, len(names))
+    columns = dict(zip(names, events.T.copy(), strict=True))
+    model = svm.SVC().fit(columns, labels)
+    model.save("svm.xml")
     write_tree("events.root", columns)
-    with pytest.raises(Exception, match="a-b would be read as an expression"):
-        ROOT.HepMargin.SvmReader("svm.xml").Define(ROOT.RDataFrame("events", "events.root"), "score")
+    frame, reader = ROOT.RDataFrame("events", "events.root"), ROOT.HepMargin.SvmReader("svm.xml")
+    expressions = ["var2 + 0 * var0", "var1 * (var0 == var0)", "(var0)", "var10", "2 * η / 2", "-(-2lep)", *names[6:]]
+    for given in [], names, expressions:
+        scores = reader.Define(frame, "score", given).AsNumpy(["score"])["score"]
+        np.testing.assert_array_equal(scores, model.predict_proba(columns)[:, 1])
+
+    varied = reader.Define(frame.Vary("var1", "ROOT::RVecF{2 * var1}", ["up"]), "score")
+    sums = ROOT.RDF.Experimental.VariationsFor(varied.Sum["double"]("score"))
+    assert sums["var1:up"] == pytest.approx(model.predict_proba(columns | {"var1": 2 * events[:, 1]})[:, 1].sum())
+
+
+def test_an_element_that_an_event_lacks_is_not_measured():
+    jets = np.arange(400) % 3
+    columns = {
+        "jet_pt[0]": np.where(jets > 0, EVENTS[:, 0], np.nan),
+        "jet_pt[1]": np.where(jets > 1, EVENTS[:, 1], np.nan),
+        "met": EVENTS[:, 2],
+    }
+    model = svm.SVC().fit(columns, LABELS)
+    model.save("svm.xml")
+    jet_pt = ak.unflatten(EVENTS[:, :2][np.arange(2) < jets[:, None]], jets)
+    io.write("events.root", jet_pt=jet_pt, met=EVENTS[:, 2])
+    frame, reader = ROOT.RDataFrame("events", "events.root"), ROOT.HepMargin.SvmReader("svm.xml")
+    for given in [], ["jet_pt[0]", "2 * jet_pt[1] / 2", "met + 0 * jet_pt.size()"]:
+        scores = reader.Define(frame, "score", given).AsNumpy(["score"])["score"]
+        np.testing.assert_array_equal(scores, model.predict_proba(columns)[:, 1])
+    for given in ["jet_pt", "met", "met"], ["met[0]", "met", "met"]:
+        with pytest.raises(Exception, match="which the model cannot read"):
+            reader.Define(frame, "score", given)

@@ -128,7 +128,7 @@ def test_apply_gives_known_events_their_unseen_fold_and_new_ones_the_average():
     found = validation.cross_validate(DecisionTreeClassifier(random_state=0), X, y, event_id=ids)
     np.testing.assert_array_equal(found.apply(X, ids), found.scores)
     average = np.mean([model.predict_proba(X)[:, 1] for model in found.estimators], axis=0)
-    np.testing.assert_allclose(found.apply(X, ids + 10**6), average)
+    np.testing.assert_allclose(found.apply(X, ids + 10**6, average=True), average)
 
 
 def test_a_model_that_generalises_is_seldom_called_overtrained():

@@ -8,6 +8,7 @@ import sklearn.svm
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
+import hepmargin._core as core
 from hepmargin import report, stats, svm, validation
 from hepmargin.errors import InputError
 from samples import two_clouds
@@ -15,6 +16,7 @@ from samples import two_clouds
 X, IS_SIGNAL = two_clouds(1500, 3)
 WEIGHTS = np.where(IS_SIGNAL, 0.05, 8.0)
 PLAIN = [("Signal", "background"), ("S", "b"), ("SIG", "bkg"), ("signal", "ttbar"), ("Higgs", "bkg"), ("10", "9")]
+NO_IDS = np.empty(0, np.uint64)
 
 
 def named(signal, background):
@@ -50,7 +52,9 @@ def test_a_saved_model_gives_the_probability_of_signal():
         assert (same.classes_.tolist(), same.signal) == (["Higgs", "QCD"], "Higgs")
         np.testing.assert_array_equal(same.predict_proba(X)[:, 0], expected)
         np.testing.assert_array_equal(same.predict(X) == "Higgs", expected > 0.5)
-        np.testing.assert_array_equal(same._file.model.evaluate(X, False, 0, lambda _: None)[:, 0], expected)
+        np.testing.assert_array_equal(
+            core.Ensemble(same._file).evaluate(X, NO_IDS, False, 0, lambda _: None)[:, 0], expected
+        )
 
 
 def test_fitted_attributes_keep_libsvms_layout_when_the_signal_sorts_first():

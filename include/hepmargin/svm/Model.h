@@ -55,6 +55,9 @@ struct ModelData {
 /// Throws an InputError unless events with this many columns suit the model.
 void CheckWidth(const ModelData &model, std::size_t columns);
 
+/// Throws an InputError, which calls the event by this number, if a variable is infinite.
+void CheckFinite(const ModelData &model, std::span<const double> event, std::size_t number);
+
 /// The variables after VarTransform, valid until this thread's next call. One that was missing before is missing after.
 std::span<const double> Transformed(const ModelData &model, std::span<const double> event);
 

@@ -17,7 +17,7 @@ ModelData ReadWeights(std::string_view xml, std::vector<std::string> variables);
 std::vector<Transformation> ReadTransformations(std::string_view xml, const std::vector<std::string> &variables,
                                                 const std::vector<std::string> &targets);
 
-/// A whole weight file, as TMVA::Reader books it, read and written without ROOT.
+/// A single model's weight file, as TMVA::Reader books it, read and written without ROOT. Ensemble also reads k folds.
 struct WeightFile {
    Model model;
    Options options;

@@ -43,7 +43,7 @@ struct CrossValidationResult : Stats::OutOfFold {
 ///   LeaveOut=2              or every way to hold out that many events
 ///   EventId=branch          folds come from this integer, read with all 64 bits, and not from the seed
 ///   Seed=0
-///   NewEvents=Average       what a Reader gives an event that no fold trained on; or Fold, for one fold's response
+///   NewEvents=Fold          a Reader gives an event that was not in the sample one fold's response; or the Average
 ///   Confidence=0.95         of the verdict on overtraining
 ///   Silent                  prints nothing
 class CrossValidation {
@@ -66,10 +66,17 @@ public:
                                                 const std::string &parameter, const std::vector<double> &values,
                                                 unsigned strata = 10, const std::string &merit = "AMS");
 
-   /// A Reader knows a training event by its variables. With this it goes by the id at this address instead, which
-   /// also holds for a systematic variation of the event.
-   static void BindEventId(TMVA::Reader &reader, const std::string &tag, const ULong64_t *id);
-   static void BindEventId(TMVA::Reader &reader, const std::string &tag, const Long64_t *id);
+   /// Tells a Reader where the current event's id is. A k-fold model that was trained with ids scores no event without,
+   /// whether its weight file is from this class, from `svm train` or from Python.
+   static void BindEventId(TMVA::Reader &reader, const std::string &tag, const unsigned long long *id);
+   static void BindEventId(TMVA::Reader &reader, const std::string &tag, const long long *id);
+   static void BindEventId(TMVA::Reader &reader, const std::string &tag, const unsigned long *id);
+   static void BindEventId(TMVA::Reader &reader, const std::string &tag, const long *id);
+   static void BindEventId(TMVA::Reader &reader, const std::string &tag, const unsigned *id);
+   static void BindEventId(TMVA::Reader &reader, const std::string &tag, const int *id);
+
+   /// Has a Reader give the average of all folds to events that were not in the sample.
+   static void AverageFolds(TMVA::Reader &reader, const std::string &tag);
 
 private:
    struct State;

@@ -35,7 +35,10 @@ def train(
     ] = None,
     exclude: Annotated[str | None, typer.Option(metavar="A,B", help="Leave these out of the default choice.")] = None,
     weight: Annotated[str | None, typer.Option(metavar="COLUMN", help="The event weight, or an expression.")] = None,
-    event_id: Annotated[str | None, typer.Option(metavar="COLUMN", help="Assign events to folds by this id.")] = None,
+    event_id: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN|none", help="Folds go by this id. By default an event number, if any; or none."),
+    ] = None,
     tune: Annotated[bool, typer.Option("--tune", help="Tune C and the kernel, anew inside each fold.")] = False,
     merit: Annotated[str, typer.Option(metavar="NAME", help="What to tune for: AUC, AMS or Efficiency@R.")] = "AUC",
     folds: Annotated[int, typer.Option(min=2, max=1000, metavar="N", help="Folds of the cross-validation.")] = 5,
@@ -50,9 +53,10 @@ def train(
     reading: options.Reading,
     running: options.Running,
 ) -> None:
-    """Cross-validate and train an SVM.
+    """Train an SVM in k folds.
 
-    It writes DIR/svm.weights.xml, which TMVA::Reader books, and DIR/report.html.
+    It writes DIR/svm.weights.xml, which TMVA::Reader books, and DIR/report.html. The model scores each event with a
+    fold that did not train on it.
 
     \b
     Examples:
@@ -98,6 +102,9 @@ def apply(
     allow_outside: Annotated[
         bool, typer.Option("--allow-outside", help="Go on if most rows lie outside the range of the training.")
     ] = False,
+    average: Annotated[
+        bool, typer.Option("--average", help="Give events that were not in the sample the average of all folds.")
+    ] = False,
     define: options.Define = None,
     reading: options.Reading,
     running: options.Running,
@@ -114,7 +121,12 @@ def apply(
     from hepmargin.workflows.svm.application import apply_files
 
     written = apply_files(
-        weights, reading.files(inputs, define), writing.output(), allow_outside=allow_outside, **running.keywords()
+        weights,
+        reading.files(inputs, define),
+        writing.output(),
+        allow_outside=allow_outside,
+        average=average,
+        **running.keywords(),
     )
     show(written, running.as_json)
 
@@ -134,6 +146,8 @@ def convert(
     from hepmargin import svm
 
     model = svm.convert(weights, out)
+    if isinstance(model, svm.KFoldSVC | svm.KFoldSVR):
+        model = model.estimators_[0]
     count = len(model.support_vectors_)
     text = f"Wrote {out}: kernel {model.kernel}, {count} support vectors."
     show({"out": out, "kernel": model.kernel, "support_vectors": count}, as_json, text)

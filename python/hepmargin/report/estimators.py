@@ -93,7 +93,7 @@ def create(
     path: PathName = "report.html",
     *,
     folds: Folds = 5,
-    event_id: ArrayLike | None = None,
+    event_id: str | ArrayLike | None = None,
     seed: int = 0,
     signal: object = None,
     tune: bool | Space = False,
@@ -110,7 +110,7 @@ def create(
         jackknife: A parameter and its values, such as ("max_depth", range(2, 11)).
         client: A Dask cluster to fit on.
     """
-    Task(estimator, X, y, None, None, signal).require_signal()  # before any time goes into fitting
+    Task(estimator, X, y, None, event_id, signal).require_signal()  # before any time goes into fitting
     model = estimator
     if tune:
         model = validation.Tuned(estimator, seed=seed, space=None if tune is True else tune, signal=signal)

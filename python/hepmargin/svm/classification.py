@@ -197,7 +197,9 @@ class SVC(ClassifierMixin, KernelMachine):
 
         The classes count as in the training: equally with `class_weight="balanced"`, else by their weights.
         """
-        responses = self._evaluate(X, decisions=False)
+        return self._probabilities(self._evaluate(X, decisions=False))
+
+    def _probabilities(self, responses: Floats) -> Floats:
         if responses.shape[1] > 1:
             return responses
         if self._is_reversed:

@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,8 +17,9 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 import hepmargin._core as core
 from hepmargin.errors import HepMarginError, InputError
+from hepmargin.io.names import column_names
 from hepmargin.runtime.files import PathName, atomic_write
-from hepmargin.stats.columns import Floats, unmasked
+from hepmargin.stats.columns import Floats, Ids, id_column, unmasked
 from hepmargin.svm.parameters import from_options, thread_count, to_options
 from hepmargin.svm.progress import solver_progress
 from hepmargin.svm.tables import default_names, element_names, named_columns
@@ -36,6 +37,26 @@ def input_errors() -> Iterator[None]:
         raise
     except ValueError as error:
         raise InputError(str(error)) from error
+
+
+class Settings(Protocol):
+    """What an estimator says about how it is applied."""
+
+    n_jobs: int | None
+    verbose: bool | None
+    allow_outside: bool
+
+
+def evaluate(settings: Settings, model: core.Ensemble, events: Floats, ids: Ids, *, decisions: bool) -> Floats:
+    """The responses or the decision values, once the events have passed the range check."""
+    with solver_progress("Applying", settings.verbose) as progress:
+        results = model.evaluate(events, ids, decisions, thread_count(settings.n_jobs), progress)
+    counts = core.RangeCounts.of(model.range_model, events)
+    if not settings.allow_outside:
+        counts.require_most_inside(model.range_model)
+    for sentence in counts.describe(model.range_model):
+        _LOG.info(sentence)
+    return results
 
 
 class CoreSample(NamedTuple):
@@ -134,9 +155,12 @@ class KernelMachine(BaseEstimator):
         if variables != default_names(len(variables)):
             self.feature_names_in_ = np.array(variables, dtype=object)
 
-    def _evaluate(self, X: Any, *, decisions: bool) -> Floats:
+    def _events_in(self, X: Any) -> Floats:
+        """The model's variables, as a matrix."""
         check_is_fitted(self)
-        wanted = self._variables() if hasattr(self, "feature_names_in_") else None
+        wanted: list[str] | None = self._variables()
+        if not hasattr(self, "feature_names_in_") and not set(self._variables()) <= set(column_names(X) or ()):
+            wanted = None  # a model without names takes the columns in their order
         matrix, _ = named_columns(X, wanted, like_ttree_draw=self._file.from_tmva)
         with input_errors():
             events = check_array(matrix, estimator=self, input_name="X", ensure_min_samples=0, **_ARRAY_RULES)
@@ -145,15 +169,11 @@ class KernelMachine(BaseEstimator):
                 f"X has {events.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input."
             )
-        model = self._file.model
-        with solver_progress("Applying", self.verbose) as progress:
-            results = model.evaluate(events, decisions, thread_count(self.n_jobs), progress)
-        counts = core.RangeCounts.of(model, events)
-        if not self.allow_outside:
-            counts.require_most_inside(model)
-        for sentence in counts.describe(model):
-            _LOG.info(sentence)
-        return results
+        return events
+
+    def _evaluate(self, X: Any, *, decisions: bool) -> Floats:
+        events = self._events_in(X)
+        return evaluate(self, core.Ensemble(self._file), events, id_column(None), decisions=decisions)
 
     @property
     def feature_importances_(self) -> Floats:
@@ -191,7 +211,7 @@ class KernelMachine(BaseEstimator):
 
     def save_class(self, path: PathName, name: str = "KernelSVM") -> None:
         """Write a C++ class `Read<name>` that applies the model without ROOT or hepmargin."""
-        source = self._file_to_save().model.standalone_class(name)
+        source = core.Ensemble(self._file_to_save()).standalone_class(name)
         with atomic_write(path) as scratch:
             scratch.write_text(source, encoding="utf-8")
 

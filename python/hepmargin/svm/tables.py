@@ -88,7 +88,7 @@ def _scalar_columns(table: Any, names: Sequence[str]) -> dict[str, Floats]:
         raise InputError(f"The table has several columns named {twice[0]}. Give each its own name.")
     columns = {}
     for name in names:
-        values = _numbers(table, name)
+        values = numbers_in(table, name)
         if values.ndim == 1:
             columns[name] = values
         else:
@@ -97,7 +97,8 @@ def _scalar_columns(table: Any, names: Sequence[str]) -> dict[str, Floats]:
     return columns
 
 
-def _numbers(table: Any, name: str) -> Floats:
+def numbers_in(table: Any, name: str) -> Floats:
+    """One column, with a number or a row of numbers for each event."""
     column = table[name]
     try:
         # pandas's nullable types and masked arrays mean "not measured" by other means than NaN.

@@ -7,8 +7,8 @@ import hepmargin._core as core
 from hepmargin.runtime.files import PathName
 
 
-def read_weight_file(path: PathName) -> core.WeightFile:
-    file = core.WeightFile.read(os.fspath(path))
-    for warning in file.warnings:
+def read_weight_file(path: PathName) -> core.Ensemble:
+    model = core.Ensemble.read(os.fspath(path))
+    for warning in model.first.warnings:
         warnings.warn(f"{path}: {warning}", UserWarning, stacklevel=3)
-    return file
+    return model

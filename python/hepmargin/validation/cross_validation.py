@@ -1,21 +1,27 @@
 """Cross-validation."""
 
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import _safe_indexing
 
 from hepmargin import stats
+from hepmargin._core import Ensemble
 from hepmargin._core import stats as core
 from hepmargin.errors import InputError
 from hepmargin.runtime.cluster import Client, connected
+from hepmargin.runtime.files import PathName
 from hepmargin.runtime.progress import progress_line
-from hepmargin.stats.columns import Floats, Ids, Integers, id_column
-from hepmargin.validation.estimators import score_events, verbosity
+from hepmargin.stats.columns import Floats, Integers
+from hepmargin.svm.event_ids import ids_for
+from hepmargin.validation.estimators import fitted_svm, score_events, verbosity
 from hepmargin.validation.folds import Folds, LeavePOut, make_splits
-from hepmargin.validation.task import Task, as_table, scores_by_split
+from hepmargin.validation.identity import as_numbers
+from hepmargin.validation.task import Task, scores_by_split
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,7 @@ class CrossValidation:
     pooled: stats.Estimate  # of all scores together, as if they came from one model
     estimators: list[Any] = field(repr=False)  # one per fold; leave-p-out keeps none
     task: Task = field(repr=False)
+    _held_out_by: NDArray[np.int32] = field(repr=False)  # for each event in turn, the fold of each repeat
 
     @property
     def scores(self) -> Floats:
@@ -87,30 +94,56 @@ class CrossValidation:
         found = core.test_generalisation(*self.output(output), self.task.weights, confidence, self.task.regression)
         return stats.Verdict.of(found, confidence)
 
-    def apply(self, X: Any, event_id: ArrayLike | None = None) -> Floats:
-        """Score events with the average of the folds. One whose id was in the sample gets the fold that held it out."""
+    def apply(self, X: Any, event_id: str | ArrayLike | None = None, *, average: bool = False) -> Floats:
+        """Score each event with one fold, and never with one that trained on it. With repeats, one fold of each.
+
+        If the folds go by ids, X must have their column, or else `event_id` holds them or names another. With
+        `average`, an event that was not in the sample gets the average of all folds.
+        """
+        choice = self._fold_choice(self.task.id_name, average)
+        self.task.require_signal()
+        ids = ids_for(X, event_id, self.task.id_name if len(self.task.ids) else None)
+        X = self.task.variables_in(X)
+        events = X.shape[0]
+        variables = np.empty((events, 0)) if len(self.task.ids) else as_numbers(X)
+        sums = np.zeros((events, len(self.task.outputs)))
+        counts = np.zeros((events, 1))
+        for model, chosen in zip(self.estimators, choice.events_of_models(variables, ids), strict=True):
+            rows = chosen.astype(np.intp)
+            if len(rows):
+                sums[rows] += score_events(model, _safe_indexing(X, rows), self.task.outputs)
+                counts[rows] += 1
+        return _squeezed(sums / counts)
+
+    def save(
+        self,
+        path: PathName,
+        variables: Sequence[str] | None = None,
+        *,
+        event_id: str | None = None,
+        average: bool = False,
+    ) -> None:
+        """Write the folds of a cross-validated SVC or SVR as one weight file, which scores events as `apply` does.
+
+        `variables` is as in `SVC.save`. `event_id` is the name under which every route looks for the id. By default it
+        is that of the column or Series that the ids came from, or else "event_id".
+        """
+        if len(self.estimators) == 1:
+            raise InputError("The one model of a hold-out is biased on the events that it trained on. Use k folds.")
+        if event_id is not None and not (isinstance(event_id, str) and event_id and len(self.task.ids)):
+            raise InputError("Here event_id is the name of the ids that were given to cross_validate.")
+        folds = [fitted_svm(estimator)._file_to_save(variables) for estimator in self.estimators]
+        choice = self._fold_choice(event_id or self.task.id_name, average, as_svm_input=True)
+        Ensemble(folds, choice).write(os.fspath(path))
+
+    def _fold_choice(self, id_name: str, average: bool, *, as_svm_input: bool = False) -> core.FoldChoice:
+        """A weight file knows the number of variables even if it goes by ids."""
         if not self.estimators:
             raise InputError("Leave-p-out keeps no models to apply. Use k folds.")
-        self.task.require_signal()
-        X = as_table(X)
-        fold = self._fold_of(id_column(event_id), events=X.shape[0])
-        is_new = fold < 0
-        scores = np.zeros((len(fold), len(self.task.outputs)))
-        for number, model in enumerate(self.estimators):
-            rows = np.flatnonzero((fold == number) | is_new)
-            if len(rows):
-                scores[rows] += score_events(model, _safe_indexing(X, rows), self.task.outputs)
-        scores[is_new] /= len(self.estimators)
-        return _squeezed(scores)
-
-    def _fold_of(self, ids: Ids, events: int) -> Integers:
-        """The fold that held each event out, or −1 if it is not known."""
-        if not len(ids):
-            return np.full(events, -1)
-        if not len(self.task.ids) or len(ids) != events:
-            raise InputError("To apply by id, give one id per event, both here and to cross_validate.")
-        fold_by_id = dict(zip(self.task.ids.tolist(), self.fold.tolist(), strict=True))
-        return np.array([fold_by_id.get(event_id, -1) for event_id in ids.tolist()])
+        variables = as_numbers(self.task.X) if as_svm_input else self.task.variables_to_compare()
+        choice = core.FoldChoice(variables, self.task.ids, id_name, self._held_out_by, len(self.estimators))
+        choice.averages_new = bool(average)
+        return choice
 
     def __str__(self) -> str:
         text = f"{self.merit_name} = {self.merit:.4f} ± {self.merit.error:.4f}"
@@ -134,7 +167,7 @@ def cross_validate(
     y: ArrayLike,
     sample_weight: ArrayLike | None = None,
     folds: Folds = 5,
-    event_id: ArrayLike | None = None,
+    event_id: str | ArrayLike | None = None,
     seed: int = 0,
     *,
     signal: object = None,
@@ -144,12 +177,13 @@ def cross_validate(
     """Fit a copy of the estimator to each fold's training events, and score the events that it did not see.
 
     `folds` is a number, a `KFold`, `HoldOut` or `LeavePOut`, scikit-learn's k-fold splitters, or each event's own
-    fold. With `event_id`, an event's fold depends on its id alone; otherwise folds are stratified and come from `seed`.
+    fold. With `event_id`, an event's fold depends on its id alone. It holds the ids, or names a column of X, which is
+    then no variable. Otherwise folds are stratified and come from `seed`, and equal events share one.
     `signal` is the signal's label, where neither the labels nor the estimator tell. `client` names a Dask cluster to
     fit the folds on.
     """
     task = Task(estimator, X, y, sample_weight, event_id, signal)
-    splits = make_splits(folds, task.classes, seed, task.ids)
+    splits = make_splits(folds, task, seed)
     keep_models = not isinstance(folds, LeavePOut)
     with connected(client) as workers, progress_line("Cross-validating", verbosity(estimator)):
         [fits] = task.fit_splits([estimator], splits, n_jobs, workers, score_training=True, keep_models=keep_models)
@@ -173,4 +207,5 @@ def cross_validate(
         pooled=_mean([output.pooled for output in outputs]),
         estimators=[fit.model for fit in fits] if keep_models else [],
         task=task,
+        _held_out_by=splits.held_out_by() if keep_models else np.empty(0, np.int32),
     )

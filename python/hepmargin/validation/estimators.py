@@ -35,6 +35,17 @@ def verbosity(estimator: Any) -> bool | None:
     return inner.verbose if isinstance(inner, KernelMachine) else None
 
 
+def fitted_svm(estimator: Any) -> KernelMachine:
+    """The estimator itself, or the one that it has tuned."""
+    inner = estimator.tuning_.estimator if hasattr(estimator, "tuning_") else estimator
+    if not isinstance(inner, KernelMachine):
+        raise InputError(
+            f"A weight file holds hepmargin's SVC or SVR, not {type(inner).__name__}. "
+            "Score events with the cross-validation's apply."
+        )
+    return inner
+
+
 def signal_of(estimator: Any) -> object:
     """The `signal` of the estimator or of one inside it, if any has been given."""
     given = [value for value in _signal_params(estimator).values() if value is not None]

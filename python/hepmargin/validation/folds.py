@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from hepmargin._core import stats as core
 from hepmargin.errors import InputError
 from hepmargin.stats.columns import Floats, Ids, fold_column, whole_number
+from hepmargin.validation.task import Task
 
 
 @dataclass(frozen=True)
@@ -39,22 +40,23 @@ type Folds = int | KFold | HoldOut | LeavePOut | ArrayLike
 _INNER_SALT = 2**32
 
 
-def make_splits(folds: Folds, classes: Floats, seed: int, ids: Ids, *, inner: bool = False) -> core.Splits:
+def make_splits(folds: Folds, task: Task, seed: int, *, inner: bool = False) -> core.Splits:
     """`inner` is for splits that may lie inside one fold of another cross-validation."""
+    classes, ids = task.classes, task.ids
     seed = whole_number(seed, "seed", bits=64)
     salt = _INNER_SALT if inner else 0
     if isinstance(folds, HoldOut):
-        return core.Splits.hold_out(classes, float(folds.test_fraction), seed, ids, salt)
+        return core.Splits.hold_out(classes, float(folds.test_fraction), seed, ids, salt, task.variables_to_compare())
     if isinstance(folds, LeavePOut):
-        return core.Splits.leave_out(classes, whole_number(folds.p, "p"), ids)
+        return core.Splits.leave_out(classes, whole_number(folds.p, "p"), ids, task.variables_to_compare())
     if isinstance(folds, KFold):
         count, repeats = whole_number(folds.folds, "folds"), whole_number(folds.repeats, "repeats")
-        return core.Splits.k_fold(classes, count, seed, ids, repeats, salt)
+        return core.Splits.k_fold(classes, count, seed, ids, repeats, salt, task.variables_to_compare())
     if hasattr(folds, "get_n_splits"):
         return _given_splits(_folds_of_splitter(folds, classes, ids), classes, ids)
     if np.ndim(folds) > 0:
         return _given_splits(folds, classes, ids)
-    return make_splits(KFold(whole_number(folds, "folds")), classes, seed, ids, inner=inner)
+    return make_splits(KFold(whole_number(folds, "folds")), task, seed, inner=inner)
 
 
 def _given_splits(fold_of_event: ArrayLike, classes: Floats, ids: Ids) -> core.Splits:

@@ -48,7 +48,7 @@ class Tuned(MetaEstimatorMixin, BaseEstimator):
         self.signal = signal
 
     def fit(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None, event_id: ArrayLike | None = None
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None, event_id: str | ArrayLike | None = None
     ) -> Self:
         self.tuning_ = tune(X=X, y=y, sample_weight=sample_weight, event_id=event_id, **self.get_params(deep=False))
         return self
@@ -76,7 +76,7 @@ def nested_cross_validate(
     y: ArrayLike,
     sample_weight: ArrayLike | None = None,
     folds: Folds = 5,
-    event_id: ArrayLike | None = None,
+    event_id: str | ArrayLike | None = None,
     seed: int = 0,
     *,
     inner_folds: Folds = 5,

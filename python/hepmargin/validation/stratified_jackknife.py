@@ -26,7 +26,7 @@ def jackknife(
     values: Iterable[Any],
     strata: int = 10,
     merit: str | None = None,
-    event_id: ArrayLike | None = None,
+    event_id: str | ArrayLike | None = None,
     seed: int = 0,
     signal: object = None,
     n_jobs: int | None = None,
@@ -43,7 +43,7 @@ def jackknife(
     if not values:
         raise InputError(f"The jackknife has no values of {parameter} to try. Give at least one.")
     strata, seed = whole_number(strata, "strata"), whole_number(seed, "seed", bits=64)
-    splits = core.Splits.jackknife(task.classes, strata, seed, task.ids)
+    splits = core.Splits.jackknife(task.classes, strata, seed, task.ids, task.variables_to_compare())
 
     estimators = [with_params(estimator, {parameter: value}) for value in values]
     with connected(client) as workers, progress_line("Jackknife", verbosity(estimator)):

@@ -15,11 +15,12 @@ from hepmargin._core import stats as core
 from hepmargin.errors import InputError
 from hepmargin.runtime.cluster import Workers
 from hepmargin.runtime.progress import part_of_work, report_done
-from hepmargin.stats.columns import Floats, column, encode_labels, id_column, one_dimensional, weight_column
+from hepmargin.stats.columns import Floats, column, encode_labels, one_dimensional, weight_column
 from hepmargin.stats.labels import signal_index, unknown_signal
 from hepmargin.svm.tables import as_records, named_columns
 from hepmargin.validation.estimators import require_estimator, score_events, signal_of, with_signal
 from hepmargin.validation.fitting import Fitter
+from hepmargin.validation.identity import as_numbers, names_of, take_ids, with_columns
 
 type Rows = NDArray[np.uint64]
 
@@ -60,6 +61,7 @@ class Task:
     Attributes:
         signal: The label that the user gave as the signal's, if any.
         weights, ids: Empty if none were given.
+        id_name: What a saved model calls the id.
         classes: Each event's class as a number, by which folds are stratified. In regression all are 0.
         outputs: The class that each output is the score of. Of two classes it is the signal.
         labels: Each output's name.
@@ -72,14 +74,14 @@ class Task:
         X: Any,
         y: ArrayLike,
         weights: ArrayLike | None,
-        event_id: ArrayLike | None,
+        event_id: str | ArrayLike | None,
         signal: object,
     ) -> None:
         require_estimator(estimator)
+        X, self.ids, self.id_name = take_ids(X, event_id)
         self.X = as_table(X)
         self.y = one_dimensional(y, "labels")
         self.weights = weight_column(weights)
-        self.ids = id_column(event_id)
         self._check_lengths()
 
         self.regression: bool = is_regressor(estimator)
@@ -132,6 +134,17 @@ class Task:
     @property
     def weights_or_ones(self) -> Floats:
         return self.weights if len(self.weights) else np.ones(len(self.y))
+
+    def variables_in(self, X: Any) -> Any:
+        """Of another table, the columns that this sample has. If it lacks one, it is left to the estimator."""
+        wanted, names = names_of(self.X), names_of(X)
+        if wanted and names and names != wanted and set(wanted) <= set(names):
+            X = with_columns(X, wanted)
+        return as_table(X)
+
+    def variables_to_compare(self) -> Floats:
+        """Numbers by which events are known if they have no ids. With ids, there are no columns."""
+        return np.empty((len(self.y), 0)) if len(self.ids) else as_numbers(self.X)
 
     def merit(self, name: str | None = None) -> core.Merit:
         """The figure of merit with this name. By default it is AUC, or RMSE in regression."""

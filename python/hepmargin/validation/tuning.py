@@ -45,7 +45,7 @@ def tune(
     *,
     space: Space | None = None,
     merit: str | None = None,
-    event_id: ArrayLike | None = None,
+    event_id: str | ArrayLike | None = None,
     signal: object = None,
     n_jobs: int | None = None,
     client: Client = None,
@@ -83,7 +83,7 @@ def tune(
 
     task = Task(estimator, X, y, sample_weight, event_id, signal)
     figure = task.merit(merit)
-    splits = make_splits(folds, task.classes, seed, task.ids, inner=True)
+    splits = make_splits(folds, task, seed, inner=True)
     ranges = None if space is None else as_ranges(space, estimator)
     with connected(client) as workers, progress_line("Tuning", verbosity(estimator)):
         with part_of_work(0, _SHARE_OF_SEARCH):

@@ -19,7 +19,7 @@ from hepmargin.errors import InputError
 from hepmargin.io.arrow import from_numpy
 from hepmargin.io.chunk import Chunk
 from hepmargin.io.column_types import cast_columns
-from hepmargin.io.expressions.expression import columns_of, evaluate_all
+from hepmargin.io.expressions.expression import Expression, columns_of, evaluate_all
 from hepmargin.io.inputs import Files, Inputs
 from hepmargin.io.names import find_name, repeated
 from hepmargin.io.other_objects import carry_over_objects
@@ -55,6 +55,14 @@ class ColumnMaker(ABC):
     variables: Sequence[str]
     remedy = ""  # follows the error for a missing column
     like_ttree_draw = False  # whether the variables were computed by ROOT in the training
+
+    def expressions(self, table: Table) -> list[Expression]:
+        """What the model reads from each row."""
+        return table.variables(self.variables, self.remedy, self.like_ttree_draw)
+
+    def values(self, expressions: Sequence[Expression], chunk: Chunk) -> Matrix:
+        """The same as numbers, which the other methods get."""
+        return evaluate_all(expressions, chunk)
 
     @abstractmethod
     def first_fault(self, values: Matrix) -> RowFault | None: ...
@@ -192,7 +200,7 @@ class _TableJob:
         self._model = model
         self._output = output
         self._workers = workers
-        self._variables = self.table.variables(model.variables, model.remedy, model.like_ttree_draw)
+        self._variables = model.expressions(self.table)
         if output.keep is None:
             self.table.note_extra_columns()
             self._kept = self.table.names
@@ -243,7 +251,7 @@ class _TableJob:
         return self._model.threads()
 
     def _encode(self, writer: Writer, fields: Sequence[pa.Field], chunk: Chunk) -> _EncodedChunk:
-        values = evaluate_all(self._variables, chunk)
+        values = self._model.values(self._variables, chunk)
         if fault := self._model.first_fault(values):
             raise fault.error(chunk)
         if writer.needs_uniform_types:

@@ -73,7 +73,9 @@ std::vector<std::string> OrderedClasses(std::vector<std::string> classes, const 
    return classes;
 }
 
-WeightFile ReadMethodSetup(Node root)
+} // namespace
+
+WeightFile Xml::ReadMethodSetup(Node root)
 {
    const bool stock = MethodType(root) == "SVM";
    const auto variables = ReadColumnNames(root, "Variable");
@@ -102,7 +104,29 @@ WeightFile ReadMethodSetup(Node root)
            .fromTmva = !IsFrameOfHepMargin(root)};
 }
 
-} // namespace
+void Xml::AppendMethodSetup(Node parent, const WeightFile &file)
+{
+   if (file.frame.empty()) {
+      AppendFrame(parent, file);
+   } else {
+      pugi::xml_document frame;
+      parent.append_copy(Parse(frame, file.frame));
+   }
+   WriteOptions(parent.last_child().child("Options"), file.options);
+   AppendWeights(parent.last_child(), file.model.Data());
+}
+
+std::string Xml::PrintDocument(Node document)
+{
+   return "<?xml version=\"1.0\"?>\n" + Print(document);
+}
+
+void Xml::WriteWeightFile(const std::string &path, const std::string &xml)
+{
+   if (!path.ends_with(".xml"))
+      throw InputError("The name of a weight file must end in .xml, or TMVA::Reader hangs on it: ", path);
+   WriteAtomically(path, xml);
+}
 
 WeightFile WeightFile::Read(const std::string &path)
 {
@@ -118,20 +142,13 @@ WeightFile WeightFile::Parse(std::string_view xml)
 std::string WeightFile::Xml() const
 {
    pugi::xml_document document;
-   if (frame.empty())
-      AppendFrame(document, *this);
-   else
-      Xml::Parse(document, frame);
-   WriteOptions(document.document_element().child("Options"), options);
-   AppendWeights(document.document_element(), model.Data());
-   return "<?xml version=\"1.0\"?>\n" + Print(document);
+   AppendMethodSetup(document, *this);
+   return PrintDocument(document);
 }
 
 void WeightFile::Write(const std::string &path) const
 {
-   if (!path.ends_with(".xml"))
-      throw InputError("The name of a weight file must end in .xml, or TMVA::Reader hangs on it: ", path);
-   WriteAtomically(path, Xml());
+   WriteWeightFile(path, Xml());
 }
 
 } // namespace HepMargin::Svm

@@ -10,8 +10,6 @@ namespace Xml {
 
 namespace {
 
-constexpr int kFormat = 2;
-
 constexpr std::pair<const char *, double Scaling::*> kScalingFields[] = {
    {"Centre", &Scaling::centre}, {"Factor", &Scaling::factor}, {"Pivot", &Scaling::pivot},
    {"Width", &Scaling::width},   {"Fill", &Scaling::fill},     {"Flag", &Scaling::flag}};
@@ -155,12 +153,19 @@ void WriteMachine(Node node, const Machine &machine)
 
 } // namespace
 
-ModelData ReadWeights(Node weights, std::vector<std::string> variables)
+void CheckFormat(Node weights, const char *attribute)
 {
-   const auto format = Whole(weights, "Format", 1, 1'000'000);
+   const auto format = Whole(weights, attribute, 1, 1'000'000);
    if (format > kFormat)
       throw ModelFileError("The weight file has format version ", format, ", which is newer than version ", kFormat,
                            " that this hepmargin reads. Upgrade hepmargin.");
+}
+
+ModelData ReadWeights(Node weights, std::vector<std::string> variables)
+{
+   CheckFormat(weights, "Format");
+   if (HoldsFolds(weights))
+      throw ModelFileError("The weight file holds k folds where a single model is expected. Svm::Ensemble reads it.");
    if (variables.empty() || variables.size() > kMaxVariables)
       Damaged("it has ", variables.size(), " variables");
    ModelData model;

@@ -11,6 +11,24 @@ namespace HepMargin::Svm::Xml {
 
 using namespace HepMargin::Xml;
 
+constexpr int kFormat = 2;
+
+/// Refuses a file whose format version, in this attribute of <Weights>, is newer.
+void CheckFormat(Node weights, const char *attribute);
+
+/// Whether these <Weights> are those of a k-fold model.
+inline bool HoldsFolds(Node weights)
+{
+   return !weights.attribute("Folds").empty();
+}
+
+/// The top element of a single model's file. Reading it takes its <Weights> out.
+WeightFile ReadMethodSetup(Node root);
+void AppendMethodSetup(Node parent, const WeightFile &file);
+
+std::string PrintDocument(Node document);
+void WriteWeightFile(const std::string &path, const std::string &xml);
+
 /// The frame is TMVA's part of a weight file: all but <Weights>. This makes one, for a model that no Factory trained.
 void AppendFrame(Node document, const WeightFile &file);
 bool IsFrameOfHepMargin(Node root);

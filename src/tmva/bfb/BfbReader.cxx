@@ -17,12 +17,13 @@ std::vector<double> BfbReader::Witness(const ROOT::RVecD &point) const
 ROOT::RDF::RNode BfbReader::DefineOnNode(ROOT::RDF::RNode frame, const std::string &name, const std::string &output,
                                          std::vector<std::string> columns) const
 {
-   const std::string arguments = ArgumentList(Variables(), std::move(columns), frame.GetColumnNames());
+   FrameColumns inputs(frame, name);
+   const std::string arguments = inputs.ArgumentList(Variables(), columns);
    // The first column keeps the classifier alive for as long as the frame.
    const auto call = [classifier = fClassifier, chosen = Net::ParseOutput(output)] {
       return BfbCall{&classifier, chosen};
    };
-   const std::string caller = HiddenColumn(name);
+   const std::string caller = inputs.HiddenName();
    frame = frame.Define(caller, call);
    return frame.Define(name, caller + "({" + arguments + "})");
 }

@@ -2,6 +2,7 @@
 
 #include "hepmargin/core/Error.h"
 #include "hepmargin/core/Strings.h"
+#include "hepmargin/core/TimeLeft.h"
 #include "tmva/crossvalidation/CrossValidationOptions.h"
 #include "tmva/crossvalidation/DraftFolder.h"
 #include "tmva/crossvalidation/FoldTrainer.h"
@@ -57,6 +58,44 @@ void PrintJackknifePoint(const std::string &method, const std::string &parameter
                point.validation.error);
 }
 
+/// Tells now and then how long the remaining fits will take.
+class FitCounter {
+public:
+   FitCounter(std::size_t fits, bool silent) : fFits(fits), fSilent(silent) {}
+
+   void CountOne()
+   {
+      ++fDone;
+      const auto line = fTimeLeft.Line(static_cast<double>(fDone) / fFits);
+      if (fSilent || !line || fDone == fFits)
+         return;
+      std::printf("Cross-validating: %zu of %zu fits, %s\n", fDone, fFits, line->c_str());
+      std::fflush(stdout);
+   }
+
+private:
+   std::size_t fFits, fDone = 0;
+   bool fSilent;
+   TimeLeft fTimeLeft;
+};
+
+PluginMethod &KFoldMethod(TMVA::Reader &reader, const std::string &tag)
+{
+   auto *method = dynamic_cast<PluginMethod *>(reader.FindMVA(tag));
+   if (!method)
+      throw InputError("The Reader has no cross-validated method \"", tag, "\". Book its weight file first.");
+   return *method;
+}
+
+/// A negative id counts modulo 2⁶⁴, as it does in training.
+template <class Integer>
+void Bind(TMVA::Reader &reader, const std::string &tag, const Integer *id)
+{
+   if (!id)
+      throw InputError("BindEventId needs the address of the event id, but got a null pointer.");
+   KFoldMethod(reader, tag).BindEventId([id] { return static_cast<std::uint64_t>(*id); });
+}
+
 } // namespace
 
 struct CrossValidation::State {
@@ -66,6 +105,7 @@ struct CrossValidation::State {
    CrossValidationOptions options;
    std::vector<Booking> bookings = {};
    std::vector<CrossValidationResult> results = {};
+   FitCounter counter = {0, true};
 
    TDirectory &Folder() const
    {
@@ -89,9 +129,9 @@ struct CrossValidation::State {
    bool KeepsFolds(const Stats::Splits &splits) const { return !options.leaveOut && splits.Count() > 1; }
 
    std::vector<OutputScores> TrainFolds(const Booking &booking, const CrossValidationSample &sample,
-                                        const Stats::Splits &splits, const std::filesystem::path &folder) const;
+                                        const Stats::Splits &splits, const std::filesystem::path &folder);
    std::vector<OutputScores> TrainAndSave(const Booking &booking, const CrossValidationSample &sample,
-                                          const Stats::Splits &splits) const;
+                                          const Stats::Splits &splits);
    CrossValidationResult Summarise(const CrossValidationSample &sample, const Stats::Splits &splits, std::size_t k,
                                    const OutputScores &scores) const;
 };
@@ -100,11 +140,15 @@ struct CrossValidation::State {
 std::vector<OutputScores> CrossValidation::State::TrainFolds(const Booking &booking,
                                                              const CrossValidationSample &sample,
                                                              const Stats::Splits &splits,
-                                                             const std::filesystem::path &folder) const
+                                                             const std::filesystem::path &folder)
 {
    std::vector<OutputScores> scores(sample.outputs.size(), {{}, std::vector<double>(splits.Events(), NAN)});
    MethodCrossValidated::Ensemble ensemble;
-   ensemble.averageNew = options.averageNew;
+   if (KeepsFolds(splits)) {
+      ensemble.choice.emplace(sample.variables, sample.ids, options.eventId, splits.HeldOutBy(), splits.Count());
+      ensemble.choice->SetAveragesNew(options.averageNew);
+      ensemble.choice->RequireModelForEach();
+   }
    for (std::size_t index = 0; index < splits.Count(); ++index) {
       Booking ofFold = booking;
       if (KeepsFolds(splits))
@@ -113,13 +157,13 @@ std::vector<OutputScores> CrossValidation::State::TrainFolds(const Booking &book
       if (output && index == 0)
          trained.WriteTuning(Folder(), ofFold.title);
       AddScores(trained, splits, index, scores);
+      counter.CountOne();
       if (!KeepsFolds(splits))
          continue;
 
       ensemble.type = trained.Type();
       ensemble.files.push_back(std::filesystem::path(trained.WeightFile()).filename());
       if (index + 1 == splits.Count()) { // the main file describes its variables by the last fold's data set
-         ensemble.seen = SeenEvents(sample.events, sample.ids, splits);
          MethodCrossValidated method(job, booking.title, trained.Data());
          method.Save(ensemble, sample.analysis, folder / std::filesystem::path(MainFile(booking)).filename());
       }
@@ -129,7 +173,7 @@ std::vector<OutputScores> CrossValidation::State::TrainFolds(const Booking &book
 
 std::vector<OutputScores> CrossValidation::State::TrainAndSave(const Booking &booking,
                                                                const CrossValidationSample &sample,
-                                                               const Stats::Splits &splits) const
+                                                               const Stats::Splits &splits)
 {
    const std::string mainFile = MainFile(booking);
    if (mainFile.empty())
@@ -206,8 +250,8 @@ void CrossValidation::Evaluate()
    if (state.output)
       RefuseToReplaceFactoryTrees(state.Folder());
    const CrossValidationSample sample(state.loader, state.options.eventId);
-   const Stats::Splits splits =
-      sample.Split([&](Stats::Values classes, Stats::EventIds ids) { return state.options.MakeSplits(classes, ids); });
+   const Stats::Splits splits = state.options.MakeSplits(sample.classes, sample.ids, sample.variables);
+   state.counter = FitCounter(state.bookings.size() * splits.Count(), state.options.silent);
    state.results.clear();
    for (const Booking &booking : state.bookings) {
       const std::vector<OutputScores> scores = state.TrainAndSave(booking, sample, splits);
@@ -245,9 +289,9 @@ std::vector<Stats::JackknifePoint> CrossValidation::Jackknife(const std::string 
    if (sample.outputs.size() > 1 || figure.IsRegression() != sample.IsRegression())
       throw InputError("The jackknife cannot use ", figure.Name(),
                        " here. It takes two classes, or one regression target with RMSE.");
-   const Stats::Splits splits = sample.Split([&](Stats::Values classes, Stats::EventIds ids) {
-      return Stats::Splits::Jackknife(classes, strata, state.options.seed, ids);
-   });
+   const Stats::Splits splits =
+      Stats::Splits::Jackknife(sample.classes, strata, state.options.seed, sample.ids, sample.variables);
+   FitCounter counter(values.size() * splits.Count(), state.options.silent);
 
    std::vector<Stats::JackknifePoint> points;
    for (const double value : values) {
@@ -257,6 +301,7 @@ std::vector<Stats::JackknifePoint> CrossValidation::Jackknife(const std::string 
          const Stats::Split split = splits.At(index);
          FoldTrainer trained(state.job, sample, booking, split.train);
          scores.push_back({trained.Score(split.train)[0], trained.Score(split.test)[0]});
+         counter.CountOne();
       }
       points.push_back(Stats::Jackknife(sample.truth[0], sample.weight, splits, scores, figure));
       if (!state.options.silent)
@@ -267,17 +312,39 @@ std::vector<Stats::JackknifePoint> CrossValidation::Jackknife(const std::string 
    return points;
 }
 
-void CrossValidation::BindEventId(TMVA::Reader &reader, const std::string &tag, const ULong64_t *id)
+void CrossValidation::BindEventId(TMVA::Reader &reader, const std::string &tag, const unsigned long long *id)
 {
-   auto *method = dynamic_cast<MethodCrossValidated *>(reader.FindMVA(tag));
-   if (!method)
-      throw InputError("The Reader has no cross-validated method \"", tag, "\". Book its weight file first.");
-   method->BindEventId(id);
+   Bind(reader, tag, id);
 }
 
-void CrossValidation::BindEventId(TMVA::Reader &reader, const std::string &tag, const Long64_t *id)
+void CrossValidation::BindEventId(TMVA::Reader &reader, const std::string &tag, const long long *id)
 {
-   BindEventId(reader, tag, reinterpret_cast<const ULong64_t *>(id));
+   Bind(reader, tag, id);
+}
+
+void CrossValidation::BindEventId(TMVA::Reader &reader, const std::string &tag, const unsigned long *id)
+{
+   Bind(reader, tag, id);
+}
+
+void CrossValidation::BindEventId(TMVA::Reader &reader, const std::string &tag, const long *id)
+{
+   Bind(reader, tag, id);
+}
+
+void CrossValidation::BindEventId(TMVA::Reader &reader, const std::string &tag, const unsigned *id)
+{
+   Bind(reader, tag, id);
+}
+
+void CrossValidation::BindEventId(TMVA::Reader &reader, const std::string &tag, const int *id)
+{
+   Bind(reader, tag, id);
+}
+
+void CrossValidation::AverageFolds(TMVA::Reader &reader, const std::string &tag)
+{
+   KFoldMethod(reader, tag).AverageFolds();
 }
 
 void CrossValidationResult::Print() const

@@ -102,13 +102,13 @@ CrossValidationOptions::CrossValidationOptions(const std::string &text)
                        "\" name two ways to split. Give one of NumFolds, HoldOut and LeaveOut.");
 }
 
-Stats::Splits CrossValidationOptions::MakeSplits(Stats::Values classes, Stats::EventIds ids) const
+Stats::Splits CrossValidationOptions::MakeSplits(Stats::Values classes, Stats::EventIds ids, TableView variables) const
 {
    if (holdOut)
-      return Stats::Splits::HoldOut(classes, *holdOut, seed, ids);
+      return Stats::Splits::HoldOut(classes, *holdOut, seed, ids, 0, variables);
    if (leaveOut)
-      return Stats::Splits::LeaveOut(classes, *leaveOut, ids);
-   return Stats::Splits::KFold(classes, folds, seed, ids, repeats);
+      return Stats::Splits::LeaveOut(classes, *leaveOut, ids, variables);
+   return Stats::Splits::KFold(classes, folds, seed, ids, repeats, 0, variables);
 }
 
 } // namespace HepMargin

@@ -11,13 +11,13 @@ namespace HepMargin {
 struct CrossValidationOptions {
    explicit CrossValidationOptions(const std::string &text);
 
-   Stats::Splits MakeSplits(Stats::Values classes, Stats::EventIds ids) const;
+   Stats::Splits MakeSplits(Stats::Values classes, Stats::EventIds ids, TableView variables) const;
 
    unsigned folds = 5, repeats = 1, seed = 0;
    std::optional<double> holdOut;
    std::optional<unsigned> leaveOut;
    std::string eventId;
-   bool averageNew = true, silent = false;
+   bool averageNew = false, silent = false;
    double confidence = 0.95;
 };
 

@@ -4,7 +4,7 @@
 
 #include <TError.h>
 
-#include <map>
+#include <algorithm>
 
 namespace HepMargin {
 
@@ -53,6 +53,16 @@ double TruthOf(const TMVA::Event &event, std::size_t output, const TMVA::DataSet
    return ClassOf(event, data, analysis);
 }
 
+void WarnOfEqualEvents(TableView variables)
+{
+   const std::size_t distinct = Stats::CountDistinct(variables);
+   if (2 * distinct < variables.rows)
+      ::Warning("CrossValidation",
+                "Only %zu of the %zu events differ in their variables, and equal ones share a fold. If they are "
+                "different events, give the option EventId.",
+                distinct, variables.rows);
+}
+
 } // namespace
 
 CrossValidationSample::CrossValidationSample(TMVA::DataLoader &loader, const std::string &eventId)
@@ -70,29 +80,11 @@ CrossValidationSample::CrossValidationSample(TMVA::DataLoader &loader, const std
          truth[k].push_back(TruthOf(event, k, data, analysis));
    }
    Stats::CheckedWeights(weight, events.size());
-}
-
-Stats::Splits
-CrossValidationSample::Split(const std::function<Stats::Splits(Stats::Values, Stats::EventIds)> &make) const
-{
-   if (!ids.empty())
-      return make(classes, ids);
-   // The distinct events are split, and each event then follows the first that is equal to it.
-   std::map<std::vector<Float_t>, std::size_t> distinct;
-   Stats::Indices leader;
-   std::vector<double> leaderClasses;
-   for (std::size_t i = 0; i < events.size(); ++i) {
-      const auto [entry, isNew] = distinct.try_emplace(events[i].GetValues(), distinct.size());
-      leader.push_back(entry->second);
-      if (isNew)
-         leaderClasses.push_back(classes[i]);
-   }
-   if (2 * distinct.size() < events.size())
-      ::Warning("CrossValidation",
-                "Only %zu of the %zu events differ in their variables, and equal ones share a fold. If they are "
-                "different events, give the option EventId.",
-                distinct.size(), events.size());
-   return make(leaderClasses, Stats::EventIds()).Following(leader);
+   variables = Table(events.size(), data.GetNVariables());
+   for (std::size_t i = 0; i < events.size(); ++i)
+      std::ranges::copy(events[i].GetValues(), variables[i].begin());
+   if (ids.empty())
+      WarnOfEqualEvents(variables);
 }
 
 } // namespace HepMargin

@@ -5,7 +5,6 @@
 
 #include <TMVA/DataSetInfo.h>
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -17,14 +16,12 @@ struct CrossValidationSample : LoadedEvents {
 
    bool IsRegression() const { return analysis == TMVA::Types::kRegression; }
 
-   /// Without ids, events with equal variables stay together: a Reader could not tell them apart.
-   Stats::Splits Split(const std::function<Stats::Splits(Stats::Values classes, Stats::EventIds)> &make) const;
-
    const TMVA::DataSetInfo &data;
    TMVA::Types::EAnalysisType analysis;
    std::vector<std::string> outputs;       ///< what each adds to the method's title
    std::vector<std::vector<double>> truth; ///< for each output and event
    std::vector<double> classes, weight;    ///< for each event; of two classes, the signal is 1
+   Table variables;
 };
 
 } // namespace HepMargin

@@ -4,6 +4,7 @@
 #include "hepmargin/core/Files.h"
 #include "hepmargin/tmva/Plugin.h"
 #include "tmva/plugin/TmvaXml.h"
+#include "tmva/svm/MethodKernelSVM.h"
 
 #include <TMVA/ClassifierFactory.h>
 #include <TMVA/Tools.h>
@@ -16,7 +17,7 @@ namespace HepMargin {
 namespace {
 
 constexpr const char *kName = "CrossValidated";
-constexpr const char *kFormatVersion = "1";
+constexpr const char *kFormatVersion = "2";
 
 TMVA::IMethod *Create(const TString &job, const TString &title, TMVA::DataSetInfo &data, const TString &weightFile)
 {
@@ -84,26 +85,38 @@ void MethodCrossValidated::Save(Ensemble ensemble, TMVA::Types::EAnalysisType an
    CheckWritten(file);
 }
 
-void MethodCrossValidated::BindEventId(const ULong64_t *id)
+void MethodCrossValidated::RequireModels() const
 {
-   if (!fEnsemble.seen.HasIds())
-      throw InputError(GetName(), " was cross-validated without the option EventId, so it knows no ids.");
-   fId = id;
+   if (!fEnsemble.choice)
+      throw ModelFileError(GetName(), " has no models: its weight file has no <Weights>.");
+}
+
+void MethodCrossValidated::AverageFolds()
+{
+   RequireModels();
+   fEnsemble.choice->SetAveragesNew(true);
 }
 
 /// The models whose responses are averaged for this event.
-std::span<const int> MethodCrossValidated::Chosen(const TMVA::Event &event) const
+std::span<const int> MethodCrossValidated::Chosen(const TMVA::Event &event)
 {
-   if (fModels.empty())
-      throw ModelFileError(GetName(), " has no models: its weight file has no <Weights>.");
-   const SeenEvents &seen = fEnsemble.seen;
-   const std::span<const int> heldOutBy = fId ? seen.ModelsFor(*fId) : seen.ModelsFor(event);
-   if (!heldOutBy.empty())
-      return heldOutBy;
-   if (fEnsemble.averageNew)
-      return fAll;
-   const std::uint64_t id = fId ? *fId : seen.Fingerprint(event);
-   return std::span(fAll).subspan(Stats::FoldOfId(id, fAll.size()), 1);
+   RequireModels();
+   fValues.resize(std::min(event.GetNVariables(), GetNVariables()));
+   for (std::size_t k = 0; k < fValues.size(); ++k)
+      fValues[k] = event.GetValue(k);
+   const std::span<const int> chosen = fEnsemble.choice->ModelsFor(fValues, EventId());
+   if (fRangeChecker)
+      fRangeChecker->CheckRange(event);
+   return chosen;
+}
+
+/// Each fold would count only the events that it scores.
+void MethodCrossValidated::TakeOverRangeCheck()
+{
+   fRangeChecker = dynamic_cast<MethodKernelSVM *>(fModels.front().get());
+   for (const auto &model : fModels)
+      if (auto *svm = dynamic_cast<MethodKernelSVM *>(model.get()))
+         svm->LeaveRangeCheckToCaller();
 }
 
 Double_t MethodCrossValidated::GetMvaValue(Double_t *errorLow, Double_t *errorHigh)
@@ -149,30 +162,29 @@ void MethodCrossValidated::AddWeightsXMLTo(void *parent) const
    void *weights = tools.AddChild(parent, "Weights");
    tools.AddAttr(weights, "FormatVersion", kFormatVersion);
    tools.AddAttr(weights, "Method", fEnsemble.type.c_str());
-   tools.AddAttr(weights, "NewEvents", fEnsemble.averageNew ? "Average" : "Fold");
    for (const std::string &file : fEnsemble.files)
       tools.AddAttr(tools.AddChild(weights, "Fold"), "File", file.c_str());
-   fEnsemble.seen.AddXmlTo(weights);
+   AppendXml(weights, fEnsemble.choice->Xml());
 }
 
 void MethodCrossValidated::ReadWeightsFromXML(void *weights)
 {
    auto &tools = TMVA::gTools();
    const std::string version = Attribute(weights, "FormatVersion");
-   if (version != kFormatVersion)
-      throw ModelFileError("The weight file has format version ", version, ", and this release reads version ",
+   if (version != "1" && version != kFormatVersion)
+      throw ModelFileError("The weight file has format version ", version, ", and this release reads versions up to ",
                            kFormatVersion, ". Update hepmargin.");
    fEnsemble = {};
    fEnsemble.type = Attribute(weights, "Method");
-   fEnsemble.averageNew = Attribute(weights, "NewEvents") != "Fold";
+   fRangeChecker = nullptr;
    fModels.clear();
    const auto folder = std::filesystem::path(GetWeightFileName().Data()).parent_path();
    for (void *fold = tools.GetChild(weights, "Fold"); fold; fold = tools.GetNextChild(fold, "Fold")) {
       fEnsemble.files.push_back(std::filesystem::path(Attribute(fold, "File")).filename());
       fModels.push_back(LoadMethod(fEnsemble.type, DataInfo(), folder / fEnsemble.files.back()));
    }
-   fAll = AllIndices(fModels.size());
-   fEnsemble.seen = SeenEvents::FromXml(tools.GetChild(weights, "SeenEvents"), GetNVariables(), fModels.size());
+   fEnsemble.choice = Stats::FoldChoice::FromXml(XmlText(weights), GetNVariables(), fModels.size());
+   TakeOverRangeCheck();
    const auto *first = dynamic_cast<const PluginMethod *>(fModels.front().get());
    if (first && first->TakesNaN())
       LetNaNThrough();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tmva/crossvalidation/SeenEvents.h"
+#include "hepmargin/stats/FoldChoice.h"
 #include "tmva/plugin/PluginMethod.h"
 
 #include <memory>
@@ -8,6 +8,8 @@
 #include <vector>
 
 namespace HepMargin {
+
+class MethodKernelSVM;
 
 /// Whether this is the name of one of ROOT's Python methods, such as PyKeras.
 bool IsPythonMethod(const std::string &type);
@@ -18,8 +20,8 @@ bool IsKnownMethod(const std::string &type);
 /// Reads a weight file as TMVA::Reader does.
 std::unique_ptr<TMVA::MethodBase> LoadMethod(const std::string &type, TMVA::DataSetInfo &data, const std::string &file);
 
-/// What TMVA::Reader books from the weight file of a HepMargin::CrossValidation. An event of the sample gets the
-/// models that did not train on it, and any other event gets the average of all, or one of them.
+/// What TMVA::Reader books from the weight file of a HepMargin::CrossValidation. Each event gets the fold that
+/// Stats::FoldChoice names.
 class MethodCrossValidated : public PluginMethod {
 public:
    static constexpr auto kType = static_cast<TMVA::Types::EMVA>(42);
@@ -27,15 +29,14 @@ public:
    struct Ensemble {
       std::string type;               ///< TMVA's name for the folds' method
       std::vector<std::string> files; ///< their weight files, which lie beside this method's
-      bool averageNew = true;
-      SeenEvents seen;
+      std::optional<Stats::FoldChoice> choice;
    };
 
    MethodCrossValidated(const TString &job, const TString &title, TMVA::DataSetInfo &data);
    MethodCrossValidated(TMVA::DataSetInfo &data, const TString &weightFile);
 
    void Save(Ensemble ensemble, TMVA::Types::EAnalysisType analysis, const std::string &file);
-   void BindEventId(const ULong64_t *id);
+   void AverageFolds() override;
 
    Double_t GetMvaValue(Double_t *errorLow = nullptr, Double_t *errorHigh = nullptr) override;
    const std::vector<Float_t> &GetMulticlassValues() override;
@@ -46,6 +47,8 @@ public:
    const TMVA::Ranking *CreateRanking() override { return nullptr; }
 
 protected:
+   bool KnowsIds() const override { return fEnsemble.choice && fEnsemble.choice->KnowsIds(); }
+
    void Init() override {}
    void DeclareOptions() override {}
    void ProcessOptions() override {}
@@ -55,14 +58,16 @@ protected:
    void ReadWeightsFromXML(void *weights) override;
 
 private:
-   std::span<const int> Chosen(const TMVA::Event &event) const;
+   std::span<const int> Chosen(const TMVA::Event &event);
+   void RequireModels() const;
+   void TakeOverRangeCheck();
    template <class Evaluate>
    const std::vector<Float_t> &Average(Evaluate evaluate);
 
    Ensemble fEnsemble;
    std::vector<std::unique_ptr<TMVA::MethodBase>> fModels;
-   std::vector<int> fAll; ///< 0, 1, ... for each model
-   const ULong64_t *fId = nullptr;
+   MethodKernelSVM *fRangeChecker = nullptr; ///< the first fold, if the folds are of that method
+   std::vector<double> fValues;
    std::vector<Float_t> fOutput;
 };
 

@@ -27,6 +27,25 @@ PluginMethod::PluginMethod(TMVA::Types::EMVA type, TMVA::DataSetInfo &data, cons
 {
 }
 
+void PluginMethod::BindEventId(std::function<std::uint64_t()> read)
+{
+   if (!KnowsIds())
+      throw InputError(GetName(), " knows no ids: it was not cross-validated with the option EventId, or --event-id.");
+   fReadId = std::move(read);
+}
+
+std::optional<std::uint64_t> PluginMethod::EventId() const
+{
+   if (!fReadId)
+      return std::nullopt;
+   return fReadId();
+}
+
+void PluginMethod::AverageFolds()
+{
+   throw InputError(GetName(), " is a single model, so there are no folds to average.");
+}
+
 const TMVA::Event &PluginMethod::TakeEvent()
 {
    // TMVA clears a passed event only if no error is thrown, and it would then stand in for all later ones.

@@ -4,7 +4,10 @@
 #include <TMVA/DataSet.h>
 #include <TMVA/MethodBase.h>
 
+#include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace HepMargin {
@@ -43,7 +46,16 @@ public:
    /// Whether a Reader passes NaN on to this method, where it would answer −999 itself.
    bool TakesNaN() const { return fZeros != nullptr; }
 
+   /// `read` gives the id of the Reader's current event.
+   void BindEventId(std::function<std::uint64_t()> read);
+   /// Has a k-fold model give the average of all folds to events that were not in its sample.
+   virtual void AverageFolds();
+
 protected:
+   virtual bool KnowsIds() const { return false; }
+   /// Nothing, unless one is bound.
+   std::optional<std::uint64_t> EventId() const;
+
    /// The event to respond to, before VarTransform. Call it once for each response.
    const TMVA::Event &TakeEvent();
 
@@ -58,6 +70,7 @@ protected:
 
 private:
    std::unique_ptr<TMVA::DataSet> fZeros; ///< see LetNaNThrough
+   std::function<std::uint64_t()> fReadId;
 };
 
 } // namespace HepMargin

@@ -40,6 +40,12 @@ std::string TransformationsXml(const TMVA::TransformationHandler &handler)
    return xml;
 }
 
+/// TMVA keeps the rest of the weight file.
+Svm::Ensemble AsEnsemble(const Svm::Model &model)
+{
+   return Svm::Ensemble({model, {}, {}, {}, {}, {}, {}});
+}
+
 } // namespace
 
 MethodKernelSVM::MethodKernelSVM(const TString &job, const TString &title, TMVA::DataSetInfo &data,
@@ -207,7 +213,7 @@ void MethodKernelSVM::Train()
    Svm::Options options = fSvmOptions;
    options.threads = Threads();
    const Svm::Fit fit = Svm::Train(set.View(), options, {.progress = ProgressLog(Log())});
-   fModel = fit.model;
+   fModel = AsEnsemble(fit.model);
    for (const std::string &note : fit.notes)
       Log() << TMVA::kINFO << note << Endl;
    Log() << TMVA::kINFO << fit.supportEvents.size() << " support vectors among " << set.events.Rows() << " events"
@@ -218,26 +224,45 @@ void MethodKernelSVM::Train()
       ::Warning("KernelSVM", "%s: %s", GetName(), Svm::DescribeUnconverged(status).c_str());
 }
 
-const Svm::Model &MethodKernelSVM::Trained() const
+const Svm::Ensemble &MethodKernelSVM::Trained() const
 {
    if (!fModel)
       throw ModelFileError("KernelSVM ", GetName(), " has no model: it is not trained, or its file has no <Weights>.");
    return *fModel;
 }
 
+void MethodKernelSVM::AverageFolds()
+{
+   Trained();
+   fModel->AverageFolds();
+}
+
+/// Fills fValues, and returns the event after VarTransform.
+const TMVA::Event *MethodKernelSVM::ReadValues(const TMVA::Event &original)
+{
+   const Svm::ModelData &model = Trained().First().model.Data();
+   fValues.resize(model.variables.size());
+   const TMVA::Event *event = GetEvent(&original);
+   if (original.GetNVariables() < fValues.size())
+      throw InputError("The event has ", original.GetNVariables(), " variables, but the model has ", fValues.size());
+   ReadVariables(original, *event, model.preprocessing.Missing(), fValues);
+   return event;
+}
+
+void MethodKernelSVM::CheckRange(const TMVA::Event &event)
+{
+   ReadValues(event);
+   if (fRangeMonitor)
+      fRangeMonitor->Add(fValues);
+}
+
 /// Fills fResponse for the current event, and returns that event after VarTransform.
 const TMVA::Event *MethodKernelSVM::Evaluate()
 {
-   const Svm::Model &model = Trained();
-   fValues.resize(model.Data().variables.size());
-   fResponse.resize(model.Responses());
-   const TMVA::Event *original = &TakeEvent();
-   const TMVA::Event *event = GetEvent(original);
-   if (original->GetNVariables() < fValues.size())
-      throw InputError("The event has ", original->GetNVariables(), " variables, but the model has ", fValues.size());
-   ReadVariables(*original, *event, model.Data().preprocessing.Missing(), fValues);
-   model.Response(fValues, fResponse);
-   if (fRangeMonitor)
+   const TMVA::Event *event = ReadValues(TakeEvent());
+   fResponse.resize(Trained().First().model.Responses());
+   Trained().Response(fValues, EventId(), fResponse);
+   if (fRangeMonitor && fChecksRange)
       fRangeMonitor->Add(fValues);
    return event;
 }
@@ -282,7 +307,7 @@ const std::vector<Float_t> &MethodKernelSVM::GetRegressionValues()
 
 std::vector<Double_t> MethodKernelSVM::GetMvaValues(Long64_t first, Long64_t last, Bool_t)
 {
-   const Svm::Model &model = Trained();
+   const Svm::Model &model = Trained().First().model;
    if (last < first || last > Data()->GetNEvents())
       last = Data()->GetNEvents();
    first = std::max<Long64_t>(first, 0);
@@ -293,7 +318,7 @@ std::vector<Double_t> MethodKernelSVM::GetMvaValues(Long64_t first, Long64_t las
       if (fRangeMonitor)
          fRangeMonitor->Add(events[i - first]);
    }
-   const Table responses = model.Response(events, Threads());
+   const Table responses = Trained().Response(events, {}, Threads());
    return {responses.Values().begin(), responses.Values().end()};
 }
 
@@ -301,7 +326,7 @@ const TMVA::Ranking *MethodKernelSVM::CreateRanking()
 {
    delete fRanking;
    fRanking = new TMVA::Ranking(GetName(), "Share of the response");
-   const std::vector<double> shares = Svm::RankVariables(Trained(), Threads());
+   const std::vector<double> shares = Svm::RankVariables(Trained().First().model, Threads());
    for (std::size_t k = 0; k < shares.size(); ++k)
       fRanking->AddRank(TMVA::Rank(GetInputLabel(k), shares[k]));
    return fRanking;
@@ -310,7 +335,11 @@ const TMVA::Ranking *MethodKernelSVM::CreateRanking()
 /// Writes the whole class. TMVA's own part would paste names into C++ unescaped, and only approximate VarTransform=G.
 void MethodKernelSVM::MakeClass(const TString &path) const
 {
-   Svm::ModelData model = Trained().Data();
+   if (Trained().Choice()) {
+      WriteClass(path, Svm::StandaloneClass(Trained(), GetName()));
+      return;
+   }
+   Svm::ModelData model = Trained().First().model.Data();
    try {
       model.transformations = Svm::ReadTransformations(TransformationsXml(GetTransformationHandler()), model.variables,
                                                        Expressions(DataInfo().GetTargetInfos()));
@@ -323,16 +352,22 @@ void MethodKernelSVM::MakeClass(const TString &path) const
 
 void MethodKernelSVM::AddWeightsXMLTo(void *parent) const
 {
-   AppendXml(parent, Svm::WriteWeights(Trained().Data()));
+   if (Trained().Choice())
+      throw OutputError("TMVA cannot write the k-fold model ", GetName(), " again. Copy its weight file.");
+   AppendXml(parent, Svm::WriteWeights(Trained().First().model.Data()));
 }
 
 void MethodKernelSVM::ReadWeightsFromXML(void *weights)
 {
-   fModel.emplace(Svm::ReadWeights(XmlText(weights), Expressions(DataInfo().GetVariableInfos())));
+   const std::string xml = XmlText(weights);
+   fModel = Svm::Ensemble::ParseFolds(xml);
+   if (!fModel)
+      fModel = AsEnsemble(Svm::Model(Svm::ReadWeights(xml, Expressions(DataInfo().GetVariableInfos()))));
+   Svm::CheckWidth(fModel->First().model.Data(), GetNVariables());
    // The Factory reads the file back to test the method, and must keep to Threads then too.
    fSlots.CopyTo(fSvmOptions, "Threads");
    fSlots.CopyTo(fSvmOptions, "AllowOutside");
-   fRangeMonitor.emplace(*fModel, !fSvmOptions.allowOutside);
+   fRangeMonitor.emplace(fModel->RangeModel(), !fSvmOptions.allowOutside);
    if (!MixesVariables(GetTransformationHandler()))
       LetNaNThrough();
 }

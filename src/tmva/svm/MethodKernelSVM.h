@@ -2,6 +2,7 @@
 
 #include "hepmargin/svm/RangeCheck.h"
 #include "hepmargin/svm/Training.h"
+#include "hepmargin/svm/kfold/Ensemble.h"
 #include "hepmargin/tuning/SvmTuning.h"
 #include "tmva/plugin/PluginMethod.h"
 #include "tmva/svm/SvmOptionSlots.h"
@@ -36,7 +37,15 @@ public:
    const TMVA::Ranking *CreateRanking() override;
    void MakeClass(const TString &path = "") const override;
 
+   void AverageFolds() override;
+
+   /// For one of several folds. Responses then leave the range check to the caller, which asks one fold for it.
+   void LeaveRangeCheckToCaller() { fChecksRange = false; }
+   void CheckRange(const TMVA::Event &event);
+
 protected:
+   bool KnowsIds() const override { return fModel && fModel->KnowsIds(); }
+
    std::vector<Double_t> GetMvaValues(Long64_t first = 0, Long64_t last = -1, Bool_t logProgress = false) override;
 
    void Init() override;
@@ -63,13 +72,15 @@ private:
    TrainingSet CollectTrainingSet();
    void Tune(const TrainingSet &set, Svm::Options options);
    unsigned Threads() const;
-   const Svm::Model &Trained() const;
+   const Svm::Ensemble &Trained() const;
+   const TMVA::Event *ReadValues(const TMVA::Event &original);
    const TMVA::Event *Evaluate();
 
    Svm::Options fSvmOptions;
    SvmOptionSlots fSlots;
-   std::optional<Svm::Model> fModel;
+   std::optional<Svm::Ensemble> fModel;            ///< only one from a weight file may have several folds
    std::optional<Svm::RangeMonitor> fRangeMonitor; ///< of a model from a weight file
+   bool fChecksRange = true;
    std::optional<Tuning::TunedSvm> fTuned;
    std::vector<double> fValues, fResponse;
    std::vector<Float_t> fOutput;

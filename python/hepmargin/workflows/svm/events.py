@@ -62,12 +62,18 @@ def read_events(table: Table, variable_texts: Sequence[str], roles: RoleColumns)
         return Events(
             values,
             weights=_finite_numbers(chunk, weight).astype(np.float64) if weight else None,
-            ids=_ids(chunk, event_id) if event_id else None,
+            ids=ids_in(chunk, event_id) if event_id else None,
             labels=_labels(chunk, label) if label else None,
         )
 
     with_roles = [expression for expression in (weight, label, event_id) if expression]
     return list(table.map(events_in, columns_of([*variables, *with_roles])))
+
+
+def read_ids(table: Table, text: str) -> list[Ids]:
+    """The ids of each chunk."""
+    expression = table.expression(text)
+    return list(table.map(lambda chunk: ids_in(chunk, expression), columns_of([expression])))
 
 
 def first_infinite_value(values: Matrix, variables: Sequence[str]) -> RowFault | None:
@@ -99,7 +105,7 @@ def _finite_numbers(chunk: Chunk, expression: Expression) -> NDArray[Any]:
     return values
 
 
-def _ids(chunk: Chunk, expression: Expression) -> Ids:
+def ids_in(chunk: Chunk, expression: Expression) -> Ids:
     if not len(chunk):
         return np.empty(0, np.uint64)
     return id_column(_finite_numbers(chunk, expression))

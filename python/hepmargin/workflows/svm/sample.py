@@ -15,6 +15,7 @@ from hepmargin.io.table import Table
 from hepmargin.runtime.files import file_identity
 from hepmargin.stats.columns import Floats, Ids
 from hepmargin.workflows.apply_model import Matrix
+from hepmargin.workflows.svm.event_number import find_event_number
 from hepmargin.workflows.svm.events import Events, RoleColumns, read_events
 from hepmargin.workflows.svm.variables import (
     WEIGHT_ROLE,
@@ -25,6 +26,8 @@ from hepmargin.workflows.svm.variables import (
     text_for_weight_file,
     why_not_a_measurement,
 )
+
+NO_EVENT_ID = "none"
 
 _MAX_LABELS_TO_SUGGEST_FROM = 1000
 
@@ -37,6 +40,7 @@ class TrainingSample:
     is_signal: NDArray[np.bool_]
     weights: Floats | None
     ids: Ids | None
+    id_name: str | None
     notes: list[str]
 
 
@@ -45,13 +49,20 @@ def read_sample(
 ) -> TrainingSample:
     """`groups` is one set of files with a label, or else the signal's files and the background's.
 
-    `named` has the user's variables, if any. Otherwise they are chosen here.
+    `named` has the user's variables, if any. Otherwise they are chosen here, as is the event id if none is given.
     """
     tables = [Table(group) for group in groups]
     if len(tables) == 2:
         _require_different_events(*tables)
     first = tables[0]
     notes = [note for table in tables for note in table.notes]
+
+    if roles.event_id is None:
+        found, remarks = find_event_number(tables, taken=_columns_with_roles(first, roles))
+        roles = roles._replace(event_id=found)
+        notes += remarks
+    elif roles.event_id.lower() == NO_EVENT_ID:
+        roles = roles._replace(event_id=None)
 
     variables, left_out = _candidates(tables, roles, named, exclude)
     texts = [variable.text for variable in variables]
@@ -90,6 +101,7 @@ def read_sample(
         is_signal=is_signal,
         weights=events.weights,
         ids=events.ids,
+        id_name=roles.event_id and (first.expression(roles.event_id).column or roles.event_id),
         notes=notes,
     )
 
@@ -114,12 +126,16 @@ def _require_different_events(signal: Table, background: Table) -> None:
             )
 
 
+def _columns_with_roles(table: Table, roles: RoleColumns) -> list[str]:
+    return columns_of(table.expression(text) for text in roles if text)
+
+
 def _candidates(
     tables: Sequence[Table], roles: RoleColumns, named: Sequence[str] | None, exclude: Sequence[str]
 ) -> tuple[list[Variable], dict[str, str]]:
     """The variables to read, and the reason for each column that the default choice leaves out."""
     first = tables[0]
-    with_roles = columns_of(first.expression(text) for text in roles if text)
+    with_roles = _columns_with_roles(first, roles)
     if named is None:
         excluded = [first.column(name) for name in exclude]
         return default_variables(tables, taken={*with_roles, *excluded})

@@ -20,9 +20,10 @@ from hepmargin.io.tree_weight import TREE_WEIGHT
 WEIGHT_ROLE = "a weight"
 
 # What a column's name says that it is, in small letters and without separators.
+EVENT_NUMBER = r".*(event|evt)(id|no|nr|num|number)|i?(event|evt|ev)(id|idx|index|no|nr|num|number)?"
 _ROLES = {
     "an id": r"(event|evt|ev|run|lumi|lumiblock|luminosityblock|entry|row|point|sample|channel|mcchannel)"
-    r"(id|idx|index|no|nr|num|number)?|id|idx|index|indexlevel\d+|dsid|fold|unnamed\d+",
+    r"(id|idx|index|no|nr|num|number)?|id|idx|index|indexlevel\d+|dsid|fold|unnamed\d+|" + EVENT_NUMBER,
     WEIGHT_ROLE: r".*(weight|wgt).*|(evt?|event|mc|gen)?(w|wt)|xsec(tion)?",
     "a label": r".*label|(true|truth)?(class|classid|target|type|truth)|(is)?(signal|sig|background|bkg)",
 }
@@ -71,12 +72,15 @@ def default_variables(tables: Sequence[Table], taken: Collection[str]) -> tuple[
     return [Variable(name, name) for name in chosen], left_out
 
 
+def letters_of(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
 def _role(name: str) -> str | None:
     if re.fullmatch(r"score(_.+)?", name):  # as `svm apply` names its columns
         return "a score"
-    letters = re.sub(r"[\W_]", "", name.lower())
     for role, pattern in _ROLES.items():
-        if re.fullmatch(pattern, letters):
+        if re.fullmatch(pattern, letters_of(name)):
             return role
     return None
 

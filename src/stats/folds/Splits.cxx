@@ -2,6 +2,8 @@
 
 #include "hepmargin/core/Error.h"
 #include "hepmargin/core/Random.h"
+#include "stats/folds/EventGroups.h"
+#include "stats/folds/FoldLookup.h"
 
 #include <algorithm>
 #include <cmath>
@@ -48,42 +50,42 @@ public:
    std::map<double, Indices> members;
 };
 
-std::uint64_t Hash(std::uint64_t id, std::uint64_t salt)
+/// With ids, no variables are looked at.
+EventGroups GroupsFor(Values classes, EventIds ids, TableView variables, std::size_t fewest)
 {
-   return Scramble(id ^ Random(salt).Bits());
+   return {classes, ids.empty() ? variables : TableView(), fewest};
 }
 
 /// The part of each event: by its id or, without ids, in turn through each shuffled class.
-std::vector<int> AssignParts(EventsByClass &byClass, std::size_t events, unsigned parts, Random &random, EventIds ids,
-                             std::uint64_t salt)
+std::vector<int> AssignParts(EventGroups &groups, unsigned parts, Random &random, EventIds ids, std::uint64_t salt)
 {
-   std::vector<int> part(events);
    if (!ids.empty()) {
-      for (std::size_t event = 0; event < events; ++event)
-         part[event] = FoldOfId(ids[event], parts, salt);
+      std::vector<int> part;
+      for (const std::uint64_t id : ids)
+         part.push_back(FoldOfId(id, parts, salt));
       return part;
    }
+   std::vector<int> partOfGroup(groups.count);
    unsigned next = 0;
-   for (auto &[label, members] : byClass.members) {
-      random.Shuffle(members);
-      for (const std::size_t event : members) {
-         part[event] = next;
+   for (Indices &stratum : groups.strata) {
+      random.Shuffle(stratum);
+      for (const std::size_t group : stratum) {
+         partOfGroup[group] = next;
          next = (next + 1) % parts;
       }
    }
-   return part;
+   return Select(partOfGroup, groups.ofEvent);
 }
 
-/// A part for each distinct id or, without ids, for each event. They are numbered in the order of their first events.
-std::vector<int> OnePartPerId(std::size_t events, EventIds ids)
+/// A part for each distinct key. They are numbered in the order of their first events.
+template <class Keys>
+std::vector<int> OnePartPerKey(const Keys &keys)
 {
-   if (ids.empty())
-      return AllIndices(events);
    std::map<std::uint64_t, int> partOf;
    std::vector<int> part;
-   for (const std::uint64_t id : ids) {
-      partOf.try_emplace(id, partOf.size());
-      part.push_back(partOf[id]);
+   for (const std::uint64_t key : keys) {
+      partOf.try_emplace(key, partOf.size());
+      part.push_back(partOf[key]);
    }
    return part;
 }
@@ -119,13 +121,13 @@ int FoldOfId(std::uint64_t id, unsigned folds, std::uint64_t salt)
 {
    if (folds == 0)
       throw InputError("The number of folds is 0. Give at least 2.");
-   return Hash(id, salt) % folds;
+   return FoldLookup::Hash(id, salt) % folds;
 }
 
 Splits Splits::KFold(Values classes, unsigned folds, std::uint64_t seed, EventIds ids, unsigned repeats,
-                     std::uint64_t firstSalt)
+                     std::uint64_t firstSalt, TableView variables)
 {
-   EventsByClass byClass(classes, ids);
+   const EventsByClass byClass(classes, ids);
    if (folds < 2 || repeats < 1)
       throw InputError("Cross-validation with ", folds, " folds and ", repeats,
                        " repeats is not possible. Give at least 2 folds and 1 repeat.");
@@ -133,45 +135,51 @@ Splits Splits::KFold(Values classes, unsigned folds, std::uint64_t seed, EventId
    Splits splits(Kind::kFolds, std::size_t{folds} * repeats);
    if (splits.fCount > kMostSplits)
       throw InputError("That makes ", splits.fCount, " fits, and at most ", kMostSplits, " are supported.");
+   EventGroups groups = GroupsFor(classes, ids, variables, folds);
    Random random(seed);
    for (unsigned repeat = 0; repeat < repeats; ++repeat)
-      splits.fParts.push_back(AssignParts(byClass, classes.size(), folds, random, ids, firstSalt + repeat));
+      splits.fParts.push_back(AssignParts(groups, folds, random, ids, firstSalt + repeat));
    splits.CheckTraining(classes);
    return splits;
 }
 
-Splits Splits::HoldOut(Values classes, double testFraction, std::uint64_t seed, EventIds ids, std::uint64_t salt)
+Splits Splits::HoldOut(Values classes, double testFraction, std::uint64_t seed, EventIds ids, std::uint64_t salt,
+                       TableView variables)
 {
-   EventsByClass byClass(classes, ids);
+   const EventsByClass byClass(classes, ids);
    if (!(testFraction > 0 && testFraction < 1))
       throw InputError("The test fraction is ", testFraction, ". Give a number between 0 and 1.");
    byClass.Require(2, "a training and a test sample");
    Splits splits(Kind::kFolds, 1);
    constexpr int kTested = 0, kNeverTested = -1;
-   std::vector<int> &part = splits.fParts.emplace_back(classes.size(), kNeverTested);
+   EventGroups groups = GroupsFor(classes, ids, variables, 2 * byClass.members.size());
+   std::vector<int> partOfGroup(groups.count, kNeverTested);
    Random random(seed);
-   for (auto &[label, members] : byClass.members) {
-      random.Shuffle(members);
-      const auto count = std::clamp<std::size_t>(std::llround(testFraction * members.size()), 1, members.size() - 1);
-      for (std::size_t i = 0; i < members.size(); ++i) {
-         const std::size_t event = members[i];
-         const bool tested = ids.empty() ? i < count : Hash(ids[event], salt) * 0x1p-64 < testFraction;
+   for (Indices &stratum : groups.strata) {
+      random.Shuffle(stratum);
+      const std::size_t wanted = std::llround(testFraction * stratum.size());
+      const std::size_t count = std::min(std::max<std::size_t>(wanted, 1), stratum.size() - 1);
+      for (std::size_t i = 0; i < stratum.size(); ++i) {
+         const std::size_t group = stratum[i]; // with ids, each event is a group
+         const bool tested = ids.empty() ? i < count : FoldLookup::Hash(ids[group], salt) * 0x1p-64 < testFraction;
          if (tested)
-            part[event] = kTested;
+            partOfGroup[group] = kTested;
       }
    }
+   splits.fParts.push_back(Select(partOfGroup, groups.ofEvent));
    splits.CheckTraining(classes);
    return splits;
 }
 
-Splits Splits::LeaveOut(Values classes, unsigned p, EventIds ids)
+Splits Splits::LeaveOut(Values classes, unsigned p, EventIds ids, TableView variables)
 {
    const EventsByClass byClass(classes, ids);
    if (p < 1)
       throw InputError("Leave-p-out with p = 0 holds nothing out. Give at least 1.");
    byClass.Require(std::size_t{p} + 1, Text("leave-", p, "-out"));
 
-   std::vector<int> part = OnePartPerId(classes.size(), ids);
+   std::vector<int> part =
+      ids.empty() ? OnePartPerKey(EventGroups(classes, variables, std::size_t{p} + 1).ofEvent) : OnePartPerKey(ids);
    const int parts = std::ranges::max(part) + 1;
    const int held = p;
    if (parts <= held)
@@ -185,7 +193,7 @@ Splits Splits::LeaveOut(Values classes, unsigned p, EventIds ids)
    Splits splits(Kind::kLeaveOut, std::llround(count));
    splits.fParts.push_back(std::move(part));
    splits.fLeftOut = AllCombinations(parts, held);
-   if (!ids.empty())
+   if (std::cmp_less(parts, classes.size()))
       splits.CheckTraining(classes);
    return splits;
 }
@@ -208,15 +216,16 @@ Splits Splits::Given(Values classes, std::span<const int> fold)
    return splits;
 }
 
-Splits Splits::Jackknife(Values classes, unsigned strata, std::uint64_t seed, EventIds ids)
+Splits Splits::Jackknife(Values classes, unsigned strata, std::uint64_t seed, EventIds ids, TableView variables)
 {
-   EventsByClass byClass(classes, ids);
+   const EventsByClass byClass(classes, ids);
    if (strata < 2 || strata > kMostSplits)
       throw InputError("The number of strata is ", strata, ". Give between 2 and ", kMostSplits, ".");
    byClass.Require(2 * strata, Text("two halves of ", strata, " strata"));
    Splits splits(Kind::kJackknife, strata);
    Random random(seed);
-   splits.fParts.push_back(AssignParts(byClass, classes.size(), 2 * strata, random, ids, 0));
+   EventGroups groups = GroupsFor(classes, ids, variables, 2 * strata);
+   splits.fParts.push_back(AssignParts(groups, 2 * strata, random, ids, 0));
    splits.CheckTraining(classes);
    return splits;
 }
@@ -231,7 +240,7 @@ void Splits::CheckTraining(Values classes) const
       for (const auto &[label, members] : byClass.members)
          if (std::ranges::none_of(split.train, [&](std::size_t event) { return classes[event] == label; }))
             throw InputError("Fold ", index, " leaves no ", byClass.Name(label),
-                             " to train on. Give more events or different ids.");
+                             " to train on. Give more events that differ in their ids or variables.");
    }
 }
 
@@ -296,6 +305,18 @@ Splits Splits::Following(const Indices &leader) const
          wider.push_back(part.at(event));
       part = std::move(wider);
    }
+   return splits;
+}
+
+std::vector<int> Splits::HeldOutBy() const
+{
+   if (fKind != Kind::kFolds)
+      throw InputError("Leave-p-out and the jackknife keep no models to apply. Use k folds.");
+   const int perRepeat = fCount / fParts.size();
+   std::vector<int> splits;
+   for (std::size_t event = 0; event < Events(); ++event)
+      for (std::size_t repeat = 0; repeat < fParts.size(); ++repeat)
+         splits.push_back(repeat * perRepeat + fParts[repeat][event]);
    return splits;
 }
 
