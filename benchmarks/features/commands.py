@@ -43,7 +43,6 @@ def train(path: str) -> None:
     columns = uproot.open(path)["events"].arrays(library="np")
     given = Events(np.stack([columns[name] for name in VARIABLES], axis=1), columns["target"], columns["weight"])
     RocCurveDisplay.from_predictions(given.label, validation.cross_predict(given)).figure_.savefig("roc.png")
-    svm.peer().fit(given.x, given.label, sample_weight=given.weight)
 
 
 def apply(path: str) -> None:

@@ -42,6 +42,12 @@ Fit TrainOnArrays(TableView events, const Names &variables, std::span<const doub
    return Train(sample, ToOptions(options), {.progress = progress});
 }
 
+Names NotesOnSample(TableView events, const Names &variables, std::span<const double> weights, const Names &classes,
+                    std::span<const int> labels, TableView targets, const OptionTexts &options)
+{
+   return Prepare({events, variables, weights, classes, labels, targets}, ToOptions(options)).notes;
+}
+
 void InitWeightFile(WeightFile *self, const Model &model, const OptionTexts &options, const Names &classes,
                     const Names &targets, const std::string &labels, const std::string &frame)
 {
@@ -197,6 +203,8 @@ void BindTraining(nb::module_ &module)
       .def_prop_ro("support_events", [](const Fit &fit) { return ToNumPy(fit.supportEvents); });
    module.def("train", &TrainOnArrays, "events"_a, "variables"_a, "weights"_a, "classes"_a, "labels"_a, "targets"_a,
               "options"_a, "progress"_a);
+   module.def("notes_on_sample", &NotesOnSample, "events"_a, "variables"_a, "weights"_a, "classes"_a, "labels"_a,
+              "targets"_a, "options"_a, WithoutGil());
 }
 
 } // namespace

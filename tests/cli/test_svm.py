@@ -80,6 +80,11 @@ def test_folds_go_by_an_event_number(columns, option, expected, hepmargin, event
     assert not expected or f"event id {expected}" in run.err
 
 
+def test_a_note_numbers_events_as_the_input_does(hepmargin, events):
+    events.assign(w=np.where(events.index == 700, 1e6, 1)).to_csv("events.csv", index=False)
+    assert "event 700" in " ".join(hepmargin(f"{TRAIN} --weight w --json").json["notes"]).lower()
+
+
 def test_two_trees_with_tuning_and_columns_that_give_the_label_away(hepmargin, events):
     for label, offset in ("s", 0), ("b", 1000):
         part = events[events["Label"] == label]

@@ -137,6 +137,14 @@ def test_a_damaged_weight_file_is_named(damage, message):
         read(path, POINTS[:1], NAMES)
 
 
+def test_a_data_frames_columns_may_be_named_like_roots_own():
+    columns = [f"var{number}" for number in range(1, len(NAMES) + 1)]
+    write_tree("scan.root", dict(zip(columns, POINTS.T, strict=True)))
+    CLASSIFIER.save("2hdm")
+    frame = ROOT.HepMargin.BfbReader("2hdm").Define(ROOT.RDataFrame("events", "scan.root"), "p", "Probability", columns)
+    assert close(frame.AsNumpy(["p"])["p"], EXPECTED["probability"])
+
+
 def test_a_data_frame_gives_the_same_on_one_thread_and_two():
     write_tree("scan.root", dict(zip(NAMES, POINTS.T, strict=True)) | {"row": np.arange(len(POINTS))})
     CLASSIFIER.save("2hdm")

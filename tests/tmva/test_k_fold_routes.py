@@ -124,6 +124,20 @@ def test_noise_with_a_shifted_variable_gives_a_half_on_every_route(source):
     assert b"event id eventNumber" in refusal.value.stderr
 
 
+def test_a_variation_keeps_each_events_fold_on_several_threads():
+    table = noise()
+    weights = train_by_command(table).weights
+    ROOT.EnableImplicitMT(2)
+    try:
+        frame = ROOT.RDataFrame("events", ["train.root"] * 4).Vary("x0", "ROOT::RVecD{1.02 * x0}", ["up"])
+        scored = ROOT.HepMargin.SvmReader(str(weights)).Define(frame, "score").Filter("label == 1")
+        varied = ROOT.RDF.Experimental.VariationsFor(scored.Sum["double"]("score"))["x0:up"]
+    finally:
+        ROOT.DisableImplicitMT()
+    expected = in_python(weights, table.assign(x0=1.02 * table["x0"]))[table["label"] == 1].sum()
+    assert varied == pytest.approx(4 * expected, rel=1e-12)
+
+
 @pytest.mark.parametrize("source", ["command", "macro"])
 def test_without_ids_old_and_new_events_get_the_same_fold_on_every_route(source):
     table = noise(3000).drop(columns="eventNumber")

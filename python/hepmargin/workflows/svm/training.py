@@ -10,6 +10,7 @@ import numpy as np
 from sklearn.base import clone
 
 from hepmargin import report, validation
+from hepmargin._core import notes_on_sample
 from hepmargin._core.stats import count_distinct
 from hepmargin.errors import InputError
 from hepmargin.io.inputs import Files, Inputs
@@ -20,10 +21,10 @@ from hepmargin.runtime.cluster import Client, connected
 from hepmargin.runtime.files import PathName, atomic_write, make_folder, require_new, require_ours, written_together
 from hepmargin.runtime.progress import part_of_work, progress_line
 from hepmargin.svm.classification import SVC
+from hepmargin.svm.estimator import CoreSample
 from hepmargin.svm.k_fold import KFoldSVC
 from hepmargin.svm.tables import as_records
 from hepmargin.svm.weight_file import read_weight_file
-from hepmargin.validation.estimators import fitted_svm
 from hepmargin.workflows.svm.events import RoleColumns
 from hepmargin.workflows.svm.sample import TrainingSample, read_sample
 
@@ -131,6 +132,7 @@ def train_files(
         show(f"cross-validating in {folds} folds")
         X = as_records(sample.events, sample.titles)
         y = sample.is_signal.astype(int)
+        fit_notes = _notes_on_fit(estimator, X, y, sample.weights)
         fitter = validation.Tuned(estimator, seed=seed, merit=merit) if tune else estimator
         with part_of_work(0, _SHARE_OF_FITS):
             result = validation.cross_validate(fitter, X, y, sample.weights, folds, sample.ids, seed, client=workers)
@@ -163,10 +165,16 @@ def train_files(
         params=_median_params(result) if tune else {},
         support_vectors=max(len(fold.support_vectors_) for fold in model.estimators_),
         converged=model.converged_,
-        notes=[*sample.notes, *(f"In the first fold: {note}" for note in fitted_svm(result.estimators[0]).notes_)],
+        notes=[*sample.notes, *fit_notes],
         seconds=time.perf_counter() - began,
         model=model,
     )
+
+
+def _notes_on_fit(estimator: SVC, X: Any, y: Any, weights: Any) -> list[str]:
+    """From the whole sample, since a fold's notes and errors number the events in their own way."""
+    sample: CoreSample = clone(estimator)._sample(X, y, weights)
+    return notes_on_sample(*sample, estimator._options())
 
 
 def _how_folds_go(sample: TrainingSample) -> str:
