@@ -29,6 +29,8 @@ def load_plugin(keras_backend: str | None = None) -> None:
 def _import_root() -> Any:
     try:
         import ROOT
+
+        ROOT.gSystem.GetName()  # from 6.40, ROOT loads its libraries only at the first use
     except ImportError as error:
         if "GLIBCXX" in str(error) and "tensorflow" in sys.modules:
             raise InputError(

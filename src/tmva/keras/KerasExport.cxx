@@ -22,11 +22,12 @@ namespace {
 constexpr int kFormat = 1;
 
 /// PyKeras cuts a path at a blank or a colon and pastes the rest into a Python string, where escapes are undone.
+/// From ROOT 6.40 it also refuses the ending .h5, which tf_keras still reads, so a full stop is escaped too.
 std::string Escaped(const std::string &path)
 {
    std::string text;
    for (const unsigned char c : path) {
-      const bool harmless = c > 127 || std::isalnum(c) || c == '/' || c == '.';
+      const bool harmless = c > 127 || std::isalnum(c) || c == '/';
       if (harmless)
          text += c;
       else

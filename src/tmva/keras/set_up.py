@@ -55,6 +55,8 @@ def compile_for_one_event(model, event, backend):
             return jax.jit(model).lower(event).compile({"xla_cpu_multi_thread_eigen": False})
     import tensorflow
 
+    if tensorflow.executing_eagerly():  # from ROOT 6.40
+        return tensorflow.function(model).get_concrete_function(event)
     session = tensorflow.compat.v1.keras.backend.get_session()
     return session.make_callable(model.output, [model.input])
 

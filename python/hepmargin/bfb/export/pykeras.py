@@ -71,8 +71,11 @@ def pykeras_options(folder: PathName) -> str:
 
 
 def _escaped(path: Path) -> str:
-    """PyKeras cuts a path at a blank or a colon and pastes the rest into a Python string, where escapes are undone."""
-    return re.sub(r"[^A-Za-z0-9/._-]", lambda match: f"\\U{ord(match[0]):08x}", str(path))
+    """PyKeras cuts a path at a blank or a colon and pastes the rest into a Python string, where escapes are undone.
+
+    From ROOT 6.40 it also refuses the ending .h5, which tf_keras still reads, so a full stop is escaped too.
+    """
+    return re.sub(r"[^A-Za-z0-9/_-]", lambda match: f"\\U{ord(match[0]):08x}", str(path))
 
 
 def _write_model(network: NetworkEntries, path: Path, backend: str, measure: str | None) -> str:
