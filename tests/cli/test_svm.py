@@ -219,6 +219,8 @@ def test_apply_computes_variables_as_the_factory_did_outside_their_domain(tmp_pa
     events, labels = two_clouds(200)
     events[::5, 0], events[::7, 1] = -999, 0
     texts = ["log(x0)+log10(x1)", "sqrt(x0)", "x0/x1", "asin(x0)+acos(x1)", "acosh(x1)+atanh(x0)", "exp(x0)"]
+    if jobs.ROOT.gROOT.GetVersionInt() >= 64200:  # where it is NaN, which a Factory refuses
+        texts.remove("sqrt(x0)")
 
     def declare(loader):
         for text in texts:

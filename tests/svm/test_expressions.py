@@ -1,5 +1,7 @@
 """A model computes its variables from a table of the raw columns."""
 
+from pathlib import Path
+
 import awkward as ak
 import numpy as np
 import pytest
@@ -23,3 +25,16 @@ def test_a_loaded_model_computes_its_variables():
     del table["pt"]
     with pytest.raises(InputError, match="no column pt, which the model needs"):
         loaded.predict_proba(table)
+
+
+@pytest.mark.parametrize(("release", "root_of_minus_one"), [("6.40.00", 1), ("6.42.00", np.nan)])
+def test_the_root_of_a_negative_number_is_that_of_the_root_that_trained(release, root_of_minus_one):
+    """By the release notes of ROOT 6.42."""
+    values, labels = two_clouds(300, 2)
+    values[::9, 0] = np.nan
+    fitted = svm.SVC().fit(values, labels)
+    fitted.save("svm.xml", ["sqrt(x)", "y"])
+    text = Path("svm.xml").read_text().replace('value="hepmargin"', 'value="a Factory"')
+    Path("svm.xml").write_text(text.replace("6.32/00", release))
+    found = svm.load("svm.xml").predict_proba({"x": np.array([-1.0]), "y": np.array([0.0])})
+    np.testing.assert_array_equal(found, fitted.predict_proba([[root_of_minus_one, 0]]))

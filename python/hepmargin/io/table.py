@@ -12,7 +12,7 @@ from hepmargin.io.arrow import DataType
 from hepmargin.io.chunk import COUNTER, Chunk, PendingChunk, Source
 from hepmargin.io.column_types import TypesChanged, common_type
 from hepmargin.io.expressions.expression import Expression, MissingColumn, columns_of
-from hepmargin.io.expressions.functions import is_true
+from hepmargin.io.expressions.functions import RootVersion, is_true
 from hepmargin.io.inputs import Files, Inputs
 from hepmargin.io.names import find_name, listed, suggestion
 from hepmargin.io.text.reader import TextSource
@@ -80,23 +80,25 @@ class Table:
         return found
 
     def expression(
-        self, text: str, taken: Collection[str] = (), remedy: str = "", like_ttree_draw: bool = False
+        self, text: str, taken: Collection[str] = (), remedy: str = "", root_version: RootVersion | None = None
     ) -> Expression:
         """The columns in `taken` serve other purposes, so they match only as they are spelled.
 
-        `remedy` follows the error for a missing column. `like_ttree_draw` is explained in `Expression.bind`.
+        `remedy` follows the error for a missing column. `root_version` is explained in `Expression.bind`.
         """
         free = dict.fromkeys(name for name in self.names if name == text or name not in taken)
         names = free if text.isidentifier() else self.names
         try:
-            return Expression.bind(text, names, self._defined, like_ttree_draw)
+            return Expression.bind(text, names, self._defined, root_version)
         except MissingColumn as missing:
             raise self._missing_column(0, missing.args[0], free, remedy) from None
 
-    def variables(self, texts: Sequence[str], remedy: str = "", like_ttree_draw: bool = False) -> list[Expression]:
+    def variables(
+        self, texts: Sequence[str], remedy: str = "", root_version: RootVersion | None = None
+    ) -> list[Expression]:
         """The expressions of a model's variables. A variable never takes another's column for its own."""
         taken = set(texts)
-        return [self.expression(text, taken, remedy, like_ttree_draw) for text in texts]
+        return [self.expression(text, taken, remedy, root_version) for text in texts]
 
     def fields(self, columns: Sequence[str]) -> list[pa.Field]:
         """Each column with a type that holds its values in every file."""

@@ -23,6 +23,7 @@ from hepmargin.stats.columns import Floats, Ids, id_column, unmasked
 from hepmargin.svm.parameters import from_options, thread_count, to_options
 from hepmargin.svm.progress import solver_progress
 from hepmargin.svm.tables import default_names, element_names, named_columns
+from hepmargin.svm.weight_file import training_root_version
 
 _LOG = logging.getLogger("hepmargin.svm")
 _ARRAY_RULES: dict[str, Any] = {"dtype": np.float64, "order": "C", "ensure_all_finite": False}
@@ -161,7 +162,7 @@ class KernelMachine(BaseEstimator):
         wanted: list[str] | None = self._variables()
         if not hasattr(self, "feature_names_in_") and not set(self._variables()) <= set(column_names(X) or ()):
             wanted = None  # a model without names takes the columns in their order
-        matrix, _ = named_columns(X, wanted, like_ttree_draw=self._file.from_tmva)
+        matrix, _ = named_columns(X, wanted, root_version=training_root_version(self._file))
         with input_errors():
             events = check_array(matrix, estimator=self, input_name="X", ensure_min_samples=0, **_ARRAY_RULES)
         if events.shape[1] != self.n_features_in_:

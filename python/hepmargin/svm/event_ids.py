@@ -24,7 +24,7 @@ def ids_for(table: Any, event_id: str | ArrayLike | None, needed: str | None) ->
         values = table[name]
     else:
         try:
-            values = evaluate(table, Expression.bind(name, [str(each) for each in names], {}, like_ttree_draw=False))
+            values = evaluate(table, Expression.bind(name, [str(each) for each in names], {}, root_version=None))
         except (InputError, MissingColumn):
             raise InputError(
                 f"The folds go by the event id {name}, and no event is scored without it. "

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from hepmargin.errors import InputError
 from hepmargin.io.expressions.expression import Expression, MissingColumn
+from hepmargin.io.expressions.functions import RootVersion
 from hepmargin.io.in_memory import evaluate
 from hepmargin.io.names import column_names, repeated, suggestion
 from hepmargin.stats.columns import Floats, unmasked
 
 
 def named_columns(
-    table: Any, wanted: Sequence[str] | None = None, like_ttree_draw: bool = False
+    table: Any, wanted: Sequence[str] | None = None, root_version: RootVersion | None = None
 ) -> tuple[Any, list[str] | None]:
     """A table as a matrix, with its column names. Input without names comes back as it is, with None.
 
@@ -34,7 +35,7 @@ def named_columns(
         columns = _scalar_columns(table, needed)
     for name in wanted:
         if name not in columns:
-            columns[name] = _computed(table, names, name, like_ttree_draw)
+            columns[name] = _computed(table, names, name, root_version)
     if len({len(columns[name]) for name in wanted}) > 1:
         raise InputError("The table's columns differ in length.")
     return np.stack([columns[name] for name in wanted], axis=1), list(wanted)
@@ -65,7 +66,7 @@ def _is_matrix(column: Any) -> bool:
     return isinstance(column, np.ndarray) and column.ndim == 2
 
 
-def _computed(table: Any, names: Sequence[str], text: str, like_ttree_draw: bool) -> Floats:
+def _computed(table: Any, names: Sequence[str], text: str, root_version: RootVersion | None) -> Floats:
     """A variable that is no column of the table."""
 
     def lacking(name: str) -> InputError:
@@ -74,7 +75,7 @@ def _computed(table: Any, names: Sequence[str], text: str, like_ttree_draw: bool
     if text.isidentifier():
         raise lacking(text)
     try:
-        expression = Expression.bind(text, names, {}, like_ttree_draw)
+        expression = Expression.bind(text, names, {}, root_version)
     except MissingColumn as missing:
         raise lacking(missing.args[0]) from None
     except InputError:  # it is no expression either, but a name such as "m [GeV]"

@@ -20,6 +20,7 @@ from hepmargin.io.arrow import from_numpy
 from hepmargin.io.chunk import Chunk
 from hepmargin.io.column_types import cast_columns
 from hepmargin.io.expressions.expression import Expression, columns_of, evaluate_all
+from hepmargin.io.expressions.functions import RootVersion
 from hepmargin.io.inputs import Files, Inputs
 from hepmargin.io.names import find_name, repeated
 from hepmargin.io.other_objects import carry_over_objects
@@ -54,11 +55,11 @@ class ColumnMaker(ABC):
     activity: str  # for the progress line
     variables: Sequence[str]
     remedy = ""  # follows the error for a missing column
-    like_ttree_draw = False  # whether the variables were computed by ROOT in the training
+    root_version: RootVersion | None = None  # of the ROOT that computed the variables in the training, if one did
 
     def expressions(self, table: Table) -> list[Expression]:
         """What the model reads from each row."""
-        return table.variables(self.variables, self.remedy, self.like_ttree_draw)
+        return table.variables(self.variables, self.remedy, self.root_version)
 
     def values(self, expressions: Sequence[Expression], chunk: Chunk) -> Matrix:
         """The same as numbers, which the other methods get."""

@@ -13,7 +13,16 @@ from numpy.typing import NDArray
 from hepmargin.errors import InputError
 from hepmargin.io.arrow import innermost, is_list, is_number, is_text, to_numpy
 from hepmargin.io.chunk import Chunk
-from hepmargin.io.expressions.functions import CONSTANTS, FUNCTIONS, TTREE_DRAW_FUNCTIONS, is_lists, item, items_at
+from hepmargin.io.expressions.functions import (
+    CONSTANTS,
+    FUNCTIONS,
+    TTREE_DRAW_FUNCTIONS,
+    RootVersion,
+    differs_in_ttree_draw,
+    is_lists,
+    item,
+    items_at,
+)
 from hepmargin.io.expressions.syntax import Step, parse
 from hepmargin.io.names import find_name, suggestion
 
@@ -38,11 +47,11 @@ class Expression:
 
     @staticmethod
     def bind(
-        text: str, names: Collection[str], defined: Mapping[str, "Expression"], like_ttree_draw: bool
+        text: str, names: Collection[str], defined: Mapping[str, "Expression"], root_version: RootVersion | None
     ) -> "Expression":
         """Text that is a column's whole name, such as `m [GeV]`, is that column. A definition hides a column.
 
-        With `like_ttree_draw`, what would be NaN or infinite, such as log(-999), is what TTree::Draw makes of it.
+        With a `root_version`, what would be NaN or infinite, such as log(-999), is what its TTree::Draw makes of it.
         """
         if whole := _look_up(text, names, defined):
             return Expression(text, whole)
@@ -51,7 +60,7 @@ class Expression:
         while waiting:
             step = waiting.popleft()
             if step.kind == "call":
-                steps.append(_bind_call(step, text, like_ttree_draw))
+                steps.append(_bind_call(step, text, root_version))
             elif step.kind == "name":
                 steps += _bind_name(str(step.value), waiting, names, defined)
             else:
@@ -171,9 +180,9 @@ def _bind_name(
     raise MissingColumn(name)
 
 
-def _bind_call(step: Step, text: str, like_ttree_draw: bool) -> Step:
+def _bind_call(step: Step, text: str, root_version: RootVersion | None) -> Step:
     written = str(step.value)
-    if like_ttree_draw and (written, step.operands) in TTREE_DRAW_FUNCTIONS:
+    if root_version and differs_in_ttree_draw((written, step.operands), root_version):
         return step._replace(kind="ttree_draw_call")
     name = written.rpartition("::")[2].lower()
     if (name, step.operands) in FUNCTIONS:

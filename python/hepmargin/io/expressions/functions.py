@@ -8,7 +8,15 @@ import awkward as ak
 import numpy as np
 
 type Function = Callable[..., Any]
+type RootVersion = tuple[int, int]  # as in (6, 38)
 type Signature = tuple[str, int]  # a name in small letters, without TMath:: or std::, and a count of arguments
+
+
+def differs_in_ttree_draw(signature: Signature, root_version: RootVersion) -> bool:
+    """From ROOT 6.42 the root of a negative number is NaN there too."""
+    if signature == ("sqrt", 1):
+        return root_version < (6, 42)
+    return signature in TTREE_DRAW_FUNCTIONS
 
 
 def is_lists(value: Any) -> bool:

@@ -17,7 +17,7 @@ from hepmargin.runtime.files import PathName
 from hepmargin.stats.columns import Ids
 from hepmargin.svm.ranges import RangeCounts, by_variable
 from hepmargin.svm.tables import element_names
-from hepmargin.svm.weight_file import read_weight_file
+from hepmargin.svm.weight_file import read_weight_file, training_root_version
 from hepmargin.workflows.apply_model import ColumnMaker, Matrix, NewColumns, RowFault, apply_model
 from hepmargin.workflows.svm.events import first_infinite_value, ids_in
 
@@ -68,7 +68,7 @@ class _Scorer(ColumnMaker):
         file = model.first
         self._outputs = element_names(file.targets or file.classes)
         self.variables = element_names(file.model.variables)
-        self.like_ttree_draw = file.from_tmva
+        self.root_version = training_root_version(file)
 
     def expressions(self, table: Table) -> list[Expression]:
         expressions = super().expressions(table)
