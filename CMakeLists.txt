@@ -78,6 +78,11 @@ if(HEPMARGIN_PLUGIN)
    target_link_libraries(HepMargin PUBLIC ROOT::TMVA ROOT::XMLIO ROOT::Minuit2 ROOT::ROOTDataFrame
                          PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,HepMarginCore> hwy::hwy ${CMAKE_DL_LIBS})
    publish(HepMargin tmva)
+   if(NOT ROOT_CXX_STANDARD GREATER_EQUAL 20)
+      # The plugin is C++20 all the same, and passes ROOT no type that the two standards define differently.
+      message(STATUS "This ROOT has C++17, so macros can book hepmargin's methods, but cannot name its classes")
+      target_compile_options(HepMargin PRIVATE -Wno-cpp) # ROOT's headers warn of the other standard
+   endif()
    embed_text(HepMargin KerasSetUp src/tmva/keras/set_up.py)
    root_generate_dictionary(HepMarginDictionary
                             hepmargin/core/Error.h hepmargin/tmva/Plugin.h hepmargin/tmva/plugin/CheckWeightFile.h

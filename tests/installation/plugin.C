@@ -24,8 +24,11 @@ int plugin()
    const double signal = reader.EvaluateMVA("svm");
    x = -2;
    const double background = reader.EvaluateMVA("svm");
+#if __cplusplus >= 202002L
    // These need the installed headers.
    const HepMargin::SvmReader columns("data/weights/job_svm.weights.xml");
-   const double auc = HepMargin::Stats::RocAuc(std::vector<double>{1, 0}, std::vector{signal, background}).value;
-   return signal > 0.8 && background < 0.2 && auc == 1 ? 0 : 1;
+   if (HepMargin::Stats::RocAuc(std::vector<double>{1, 0}, std::vector{signal, background}).value != 1)
+      return 1;
+#endif
+   return signal > 0.8 && background < 0.2 ? 0 : 1;
 }

@@ -11,10 +11,14 @@ namespace {
 void Register()
 {
    static const char *code = R"(
+      #if __cplusplus < 202002L
+      #error "This class of hepmargin needs a ROOT built with C++20. Use KernelSVM and BFB through TMVA::Reader."
+      #else
       #include "hepmargin/tmva/BfbReader.h"
       #include "hepmargin/tmva/CrossValidation.h"
       #include "hepmargin/tmva/Statistics.h"
       #include "hepmargin/tmva/SvmReader.h"
+      #endif
    )";
    // clang-format off
    static const char *names[] = {
