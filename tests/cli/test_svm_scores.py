@@ -1,8 +1,10 @@
 """`svm apply` gives the score that the report speaks of, and only for events like those of the training."""
 
+import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 APPLY = "svm apply svm.weights.xml other.csv --out scored.csv"
@@ -33,3 +35,16 @@ def test_the_effective_sample_sizes_are_reported(hepmargin, events):
     weights = events["w"][events["Label"] == "s"]
     assert found["effective_events"]["signal"] == pytest.approx(weights.sum() ** 2 / np.sum(weights**2))
     assert f"signal {found['effective_events']['signal']:,.0f}" in Path("model/report.html").read_text()
+
+
+@pytest.mark.parametrize("options", ["", "--event-id none"])
+def test_the_reports_cut_gives_the_reports_efficiency(hepmargin, events, options):
+    hepmargin(f"svm train events.csv --label Label --signal s --weight w --out model {options}")
+    hepmargin("svm apply model/svm.weights.xml events.csv --out scored.csv")
+    best = json.loads(Path("model/report.json").read_text())["models"][0]["ams"]
+    scored = pd.read_csv("scored.csv")
+    assert 0.1 < best["signal_efficiency"] < 0.99
+    for label, name in ("s", "signal"), ("b", "background"):
+        of_class = scored[scored["Label"] == label]
+        efficiency = np.average(of_class["score"] >= best["cut"], weights=of_class["w"])
+        assert efficiency == pytest.approx(best[f"{name}_efficiency"], abs=1e-12)

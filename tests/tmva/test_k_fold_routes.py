@@ -231,6 +231,29 @@ def test_command_and_macro_give_the_same_ams_on_higgs_to_taus(event_id):
     compare_command_and_macro(table, PAPER_VARIABLES, event_id)
 
 
+@pytest.mark.filterwarnings("ignore:Only [0-9]+ of the 8000 events differ")
+@pytest.mark.parametrize("source", ["command", "macro"])
+@pytest.mark.parametrize("flags", [2, 4])
+def test_flags_get_their_purities_without_an_id(source, flags):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(0.0, index=range(8000), columns=NAMES).assign(weight=1.0)
+    table[NAMES[:flags]] = random.integers(2, size=(8000, flags)).astype(float)
+    cell = table[NAMES[:flags]].to_numpy(int) @ 2 ** np.arange(flags)
+    purities = random.permutation(np.linspace(0.15, 0.85, 2**flags))
+    table["label"] = 1 * (random.random(8000) < purities[cell])
+    weights = train_by_command(table).weights if source == "command" else str(train_by_macro(table, "").weightFile)
+    for route in in_python, in_reader:
+        np.testing.assert_allclose(route(weights, table), purities[cell], atol=0.08)
+
+
+@pytest.mark.filterwarnings("ignore:Only 1200 of the 4200 events differ")
+def test_a_macros_fold_may_lie_outside_the_range_of_the_others():
+    table = noise(1200)
+    table.loc[0, "x0"] = 10
+    result = train_by_macro(pd.concat([table, table.iloc[[0] * 3000]]), "NumFolds=3")
+    assert len(result.foldMerit) == 3
+
+
 @pytest.mark.filterwarnings("ignore:Only 1200 of the 3600 events differ")
 def test_copies_do_not_fool_a_macro_or_its_tuning():
     table = noise(1200)

@@ -209,7 +209,7 @@ tmva_jobs.run_factory(dict(stock=("SVM", "{options}")), events, {truth})
 
 
 DAMAGE = {
-    "newer": (r'Format="1"', 'Format="2"', "format version 2, which is newer"),
+    "newer": (r'Format="2"', 'Format="3"', "format version 3, which is newer"),
     "huge count": (r'<SupportVectors Count="\d+"', '<SupportVectors Count="999999999"', "Values> holds"),
     "absurd count": (r'<SupportVectors Count="\d+"', '<SupportVectors Count="1e12"', "Count in <SupportVectors>"),
     "text for a number": (r"<Coefficients>\s*", "<Coefficients>nan ", "other than finite numbers"),
@@ -245,10 +245,10 @@ def test_memory_is_linear_in_the_events():
     """Stock TMVA would need 6 n² bytes: 15 GB."""
     program = """
 import resource, numpy as np
-from hepmargin import svm
+from hepmargin.svm import SVC
 events = np.random.default_rng(0).normal(size=(50_000, 6))
 before = int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize() / 2**20
-svm.SVC().fit(events[:, 1:], events[:, 0] + events[:, 1] > 0)
+SVC().fit(events[:, 1:], events[:, 0] + events[:, 1] > 0)
 print(next(int(line.split()[1]) for line in open("/proc/self/status") if "VmHWM" in line) / 1024 - before)
 """
-    assert float(subprocess.run([sys.executable, "-c", program], check=True, capture_output=True).stdout) < 100
+    assert float(subprocess.run([sys.executable, "-c", program], check=True, capture_output=True).stdout) < 50

@@ -205,3 +205,20 @@ def test_equal_events_are_found_in_any_kind_of_table(repeated_noise):
         result = validation.cross_validate(estimator, table, labels)
         assert len(set(zip(original, result.fold, strict=True))) == 2400
         np.testing.assert_array_equal(result.apply(table), result.scores)
+
+
+def test_a_category_is_spread_over_the_folds_but_copies_are_not():
+    random = np.random.default_rng(0)
+    events = np.r_[np.full((400, 3), -999.0), np.repeat(EVENTS[:1], 400, axis=0), EVENTS[1:]]
+    labels = np.r_[random.random(400) < 0.2, np.ones(400, bool), LABELS[1:]]
+    result = validation.cross_validate(svm.SVC(), events, labels)
+    np.testing.assert_allclose(np.bincount(result.fold[:400]), 80, atol=20)
+    assert len(set(result.fold[400:800])) == 1
+    np.testing.assert_array_equal(saved(result).predict_proba(events[400:])[:, 1], result.scores[400:])
+
+
+def test_a_fold_may_lie_outside_the_range_of_the_others():
+    events, labels = two_clouds(600, 3)
+    period = np.arange(600) % 3
+    result = validation.cross_validate(svm.SVC(), np.c_[events, period], labels, folds=period)
+    assert roc_auc_score(labels, result.scores) > 0.7

@@ -29,7 +29,8 @@ struct SeenEvents {
 };
 
 /// Which of a cross-validation's models score an event: one fold of each repeat, and never one that trained on it. An
-/// event that was not in the sample gets its folds from a hash, so that data are treated like simulation.
+/// event that was not in the sample gets its folds from a hash, so that data are treated like simulation. Without ids,
+/// the events of a category cannot be told apart, and get a fold that trained on some of them.
 ///
 /// One serves all threads, and copies share their data.
 class FoldChoice {

@@ -23,8 +23,8 @@ struct Split {
 /// The ways in which a sample is divided into training and test events.
 ///
 /// `classes` has one value per event; give a constant for regression. Without ids, the splits are random, follow the
-/// seed, and are stratified by class, and events with equal `variables` stay together. With ids, an event's place
-/// depends on its id alone, so equal ids stay together.
+/// seed, and are stratified by class, and events with equal `variables` stay together, unless they are a category: 100
+/// or more, of several classes. With ids, an event's place depends on its id alone, so equal ids stay together.
 class Splits {
 public:
    static constexpr std::size_t kMostSplits = 100'000;

@@ -22,6 +22,7 @@ from hepmargin.runtime.files import PathName, atomic_write
 from hepmargin.stats.columns import Floats, Ids, id_column, unmasked
 from hepmargin.svm.parameters import from_options, thread_count, to_options
 from hepmargin.svm.progress import solver_progress
+from hepmargin.svm.ranges import CHECKS_RANGE
 from hepmargin.svm.tables import default_names, element_names, named_columns
 from hepmargin.svm.weight_file import training_root_version
 
@@ -52,6 +53,8 @@ def evaluate(settings: Settings, model: core.Ensemble, events: Floats, ids: Ids,
     """The responses or the decision values, once the events have passed the range check."""
     with solver_progress("Applying", settings.verbose) as progress:
         results = model.evaluate(events, ids, decisions, thread_count(settings.n_jobs), progress)
+    if not CHECKS_RANGE.get():
+        return results
     counts = core.RangeCounts.of(model.range_model, events)
     if not settings.allow_outside:
         counts.require_most_inside(model.range_model)

@@ -1,5 +1,8 @@
 """Counts the events that are unlike all those that a model was trained on."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +10,18 @@ import numpy as np
 import hepmargin._core as core
 from hepmargin.stats.columns import Floats, Integers
 from hepmargin.svm.tables import element_names
+
+CHECKS_RANGE = ContextVar("checks_range", default=True)
+
+
+@contextmanager
+def no_range_check() -> Iterator[None]:
+    """For a fold's test events: they have the unit of its training events, wherever they lie."""
+    token = CHECKS_RANGE.set(False)
+    try:
+        yield
+    finally:
+        CHECKS_RANGE.reset(token)
 
 
 @dataclass(frozen=True)

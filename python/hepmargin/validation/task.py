@@ -17,6 +17,7 @@ from hepmargin.runtime.cluster import Workers
 from hepmargin.runtime.progress import part_of_work, report_done
 from hepmargin.stats.columns import Floats, column, encode_labels, one_dimensional, weight_column
 from hepmargin.stats.labels import signal_index, unknown_signal
+from hepmargin.svm.ranges import no_range_check
 from hepmargin.svm.tables import as_records, named_columns
 from hepmargin.validation.estimators import require_estimator, score_events, signal_of, with_signal
 from hepmargin.validation.fitting import Fitter
@@ -166,7 +167,8 @@ class Task:
     def score(self, model: Any, rows: Rows) -> Floats:
         if not len(rows):
             return np.empty((0, len(self.truths)))
-        return score_events(model, _safe_indexing(self.X, rows.astype(np.intp)), self.outputs)
+        with no_range_check():
+            return score_events(model, _safe_indexing(self.X, rows.astype(np.intp)), self.outputs)
 
     def fit_splits(
         self,

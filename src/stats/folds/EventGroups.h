@@ -5,8 +5,11 @@
 
 namespace HepMargin::Stats {
 
-/// Events with equal variables, which are dealt to the folds as one. Else a model would be tested on copies of its
-/// training events.
+/// So many events of several classes with equal variables are a category, as flags make, and not copies of one event.
+constexpr std::size_t kSmallestCategory = 100;
+
+/// Events with equal variables, which go to a fold as one. Else a model would be tested on copies of its training
+/// events. Each event of a category is a group of its own, or the model that scores it could not know its purity.
 struct EventGroups {
    /// Each event is a group of its own if there are no variables, or if they take fewer than `fewest` values.
    EventGroups(Values classes, TableView variables, std::size_t fewest);

@@ -2,16 +2,20 @@
 
 #include "hepmargin/core/Error.h"
 #include "hepmargin/core/Random.h"
+#include "stats/folds/EventGroups.h"
 #include "stats/folds/FoldLookup.h"
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <ranges>
 
 namespace HepMargin::Stats {
 
 namespace {
 
 constexpr int kNoModel = -1;
+constexpr std::size_t kNoCategories = std::numeric_limits<std::size_t>::max();
 
 /// A variable's standard deviation, plus the rounding of its mean. It is 1 where that is of no use.
 double ScaleOf(TableView events, std::size_t variable)
@@ -38,23 +42,27 @@ std::vector<double> FactorsFor(TableView events)
    return factors;
 }
 
-/// Sorts the events' keys and drops repeated ones. Returns the models of each that is left: kNoModel where events with
-/// one key lie in different folds.
+/// Sorts the events' keys and drops repeated ones. Returns the models of each that is left. Where the events with one
+/// key lie in different folds, that is kNoModel, unless they are enough for a category: then it is their last fold.
 template <class Key>
-std::vector<int> SortAndMerge(std::vector<Key> &keys, std::span<const int> heldOutBy, std::size_t repeats)
+std::vector<int> SortAndMerge(std::vector<Key> &keys, std::span<const int> heldOutBy, std::size_t repeats,
+                              std::size_t smallestCategory)
 {
    std::vector<int> order = AllIndices(keys.size());
    std::ranges::sort(order, {}, [&](int event) { return keys[event]; });
    std::vector<Key> distinct;
    std::vector<int> models;
-   for (const int event : order) {
-      const auto own = heldOutBy.subspan(event * repeats, repeats);
-      if (distinct.empty() || distinct.back() != keys[event]) {
-         distinct.push_back(keys[event]);
-         Append(models, own);
-      } else if (const auto earlier = std::span(models).last(repeats); !std::ranges::equal(earlier, own)) {
-         std::ranges::fill(earlier, kNoModel);
+   for (auto first = order.begin(); first != order.end();) {
+      const auto end = std::find_if(first, order.end(), [&](int event) { return keys[event] != keys[*first]; });
+      const std::span<const int> equalEvents(first, end);
+      distinct.push_back(keys[*first]);
+      for (std::size_t repeat = 0; repeat < repeats; ++repeat) {
+         const auto foldOf = [&](int event) { return heldOutBy[event * repeats + repeat]; };
+         const auto [lowest, highest] = std::ranges::minmax(equalEvents | std::views::transform(foldOf));
+         const bool hasModel = lowest == highest || equalEvents.size() >= smallestCategory;
+         models.push_back(hasModel ? highest : kNoModel);
       }
+      first = end;
    }
    keys = std::move(distinct);
    return models;
@@ -70,7 +78,7 @@ void ListByVariables(TableView events, std::span<const int> heldOutBy, SeenEvent
          throw InputError("Event ", i, " has an infinite variable, and so cannot be known by them. Give event ids.");
       points.emplace_back(projection.first, projection.second);
    }
-   seen.modelsOfPoints = SortAndMerge(points, heldOutBy, seen.repeats);
+   seen.modelsOfPoints = SortAndMerge(points, heldOutBy, seen.repeats, kSmallestCategory);
    for (const auto &[first, second] : points) {
       seen.firstProjections.push_back(first);
       seen.secondProjections.push_back(second);
@@ -118,7 +126,7 @@ FoldChoice::FoldChoice(TableView events, EventIds ids, const std::string &idName
          throw InputError("Give one id for each of the ", events.rows, " events, and a name for the id.");
       seen.idName = idName;
       seen.ids.assign(ids.begin(), ids.end());
-      seen.modelsOfIds = SortAndMerge(seen.ids, heldOutBy, seen.repeats);
+      seen.modelsOfIds = SortAndMerge(seen.ids, heldOutBy, seen.repeats, kNoCategories);
    }
    fSeen = std::make_shared<SeenEvents>(std::move(seen));
 }
@@ -136,7 +144,7 @@ std::span<const int> FoldChoice::ModelsFor(std::span<const double> event, std::o
 
    thread_local std::vector<int> chosen;
    FoldLookup::Choose(LookupOf(*fSeen), event.data(), id ? &*id : nullptr, fAveragesNew, chosen);
-   if (chosen.front() == kNoModel)
+   if (std::ranges::count(chosen, kNoModel) > 0)
       throw InputError("Every model has trained on one of these events, or on its equal, so that its score would be "
                        "biased. Use k folds that keep equal events together, or give event ids.");
    return chosen;

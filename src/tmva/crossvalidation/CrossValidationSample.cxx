@@ -58,8 +58,8 @@ void WarnOfEqualEvents(TableView variables)
    const std::size_t distinct = Stats::CountDistinct(variables);
    if (2 * distinct < variables.rows)
       ::Warning("CrossValidation",
-                "Only %zu of the %zu events differ in their variables, and equal ones share a fold. If they are "
-                "different events, give the option EventId.",
+                "Only %zu of the %zu events differ in their variables. If they are different events, give the "
+                "option EventId, so that the folds can tell them apart.",
                 distinct, variables.rows);
 }
 

@@ -3,6 +3,7 @@
 #include "hepmargin/core/Error.h"
 #include "tmva/crossvalidation/MethodCrossValidated.h"
 #include "tmva/plugin/TmvaXml.h"
+#include "tmva/svm/MethodKernelSVM.h"
 #include "tmva/workarounds/WeightFolder.h"
 
 #include <TMVA/Config.h>
@@ -61,6 +62,8 @@ void FoldTrainer::Train(const Booking &booking, const std::string &folder)
    CheckWritten(WeightFile());
    fReread = LoadMethod(Type(), fData, WeightFile());
    fMethod = fReread.get();
+   if (auto *svm = dynamic_cast<MethodKernelSVM *>(fMethod))
+      svm->LeaveRangeCheckToCaller(); // the test events have the unit of the training events, wherever they lie
 }
 
 void FoldTrainer::WriteTuning(TDirectory &parent, const std::string &name)

@@ -190,8 +190,8 @@ def _how_folds_go(sample: TrainingSample) -> str:
     distinct = count_distinct(sample.events)
     if 2 * distinct < len(sample.events):
         text += (
-            f" Only {distinct:,} of the events differ in their variables, and equal ones share a fold. "
-            "If they are different events, an id gives a better model."
+            f" Only {distinct:,} of the events differ in their variables. "
+            "If they are different events, give an id, so that the folds can tell them apart."
         )
     return text
 
