@@ -54,10 +54,12 @@ def label(potential: bfb.Potential) -> None:
     uniform, near = samples(potential)
     restarts = bfb.RestartOracle(potential, PAPERS_RESTARTS.get(potential.name, 100))
     _, start_seconds = from_cold(lambda: bfb.Oracle(potential).label(near[:100]))
-    restarts.label(near[:2])  # neither side's compilation is counted
+    oracle = bfb.Oracle(potential)
+    oracle.label(uniform[-100_000:])  # neither side's start is counted
+    restarts.label(near[-2:])
     print(f"{potential.name}: the oracle starts in {start_seconds:.1f} s; the paper has {restarts.n_iter} restarts")
     for name, points in ("uniform", uniform[:100_000]), ("near the boundary", near[:2000]):
-        ours = microseconds_per_point(bfb.Oracle(potential).label, points)
+        ours = microseconds_per_point(oracle.label, points)
         peer = microseconds_per_point(restarts.label, points)
         print(f"  {name}, µs per point: Oracle {ours:.2f}, RestartOracle {peer:.0f}, {peer / ours:.0f} times as long")
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import linprog
 from scipy.special import betaincinv
 
 from hepmargin.bfb.arrays import Booleans, Floats, dot, largest_entries, unit
@@ -32,6 +31,8 @@ def deepest_point(planes: Floats) -> Floats | None:
 
     It solves the linear program: maximise t, with q·λ ≥ t for each plane q, and with λ inside a box.
     """
+    from scipy.optimize import linprog  # slow to import, and labelling does without
+
     scales = largest_entries(planes.T)
     n_couplings = len(scales)
     result = linprog(  # the unknowns are λ, then t

@@ -7,11 +7,9 @@ from typing import Any
 
 import sklearn
 from numpy.typing import NDArray
-from sklearn.metrics import get_scorer
-from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier, OutputCodeClassifier
 
 # These pass nothing on to their members without scikit-learn's metadata routing.
-_NEED_ROUTING = (OneVsOneClassifier, OneVsRestClassifier, OutputCodeClassifier)
+_NEED_ROUTING = {"OneVsOneClassifier", "OneVsRestClassifier", "OutputCodeClassifier"}
 
 
 class Fitter:
@@ -69,7 +67,8 @@ def _takes(method: Any, name: str) -> bool:
 
 def _needs_routing(part: Any) -> bool:
     """A voting or stacking ensemble gives every member the same keyword, which a pipeline among them refuses."""
-    return isinstance(part, _NEED_ROUTING) or "estimators" in part.get_params(deep=False)
+    class_names = {kind.__name__ for kind in type(part).__mro__}
+    return bool(class_names & _NEED_ROUTING) or "estimators" in part.get_params(deep=False)
 
 
 def _keyword(estimator: Any, name: str) -> str | None:
@@ -105,4 +104,6 @@ def _request(estimator: Any, name: str) -> None:
             if requests.get(name) is None:
                 set_request(**{name: hasattr(part, "predict")})
         if name == "sample_weight" and isinstance(getattr(part, "scoring", None), str):  # of a search
+            from sklearn.metrics import get_scorer  # slow to import, and only a search needs it
+
             part.scoring = get_scorer(part.scoring).set_score_request(sample_weight=True)

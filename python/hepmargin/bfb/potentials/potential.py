@@ -16,7 +16,7 @@ from hepmargin.bfb.arguments import require_whole
 from hepmargin.bfb.arrays import Floats, dot
 from hepmargin.bfb.points import Points, PointsLike
 from hepmargin.bfb.potentials import function_terms
-from hepmargin.bfb.potentials.language import statements, symbolic
+from hepmargin.bfb.potentials.language import statements
 from hepmargin.bfb.potentials.language.quartic_part import quartic_terms
 from hepmargin.bfb.potentials.quartic import Quartic, Term
 from hepmargin.bfb.potentials.review import remarks
@@ -50,6 +50,8 @@ class Potential:
     @staticmethod
     def from_sympy(expression: Any, fields: Any, couplings: Any, name: str = "potential") -> "Potential":
         """From an expression in real symbols, or in the building blocks of `bfb.fields`."""
+        from hepmargin.bfb.potentials.language import symbolic  # SymPy is slow to import
+
         field_names = symbolic.symbol_names(fields, "fields")
         coupling_names = symbolic.symbol_names(couplings, "couplings")
         _require_names(field_names, coupling_names)
@@ -72,6 +74,8 @@ class Potential:
         `polar` may list the indices in `phi` of each modulus and its phase. If it is True, `phi` holds the
         n_fields − 1 angles of a point on the unit sphere. Fields that come back are always Cartesian.
         """
+        from hepmargin.bfb.potentials.language import symbolic  # SymPy is slow to import
+
         require_whole("n_fields", n_fields, 1, MAX_FIELDS)
         function_terms.require_polar(polar, n_fields)
         if isinstance(couplings, Integral):
