@@ -3,7 +3,7 @@
     ./run python benchmarks/every_feature.py [PATTERN]
 
 Each side of a row runs in a new process: once with its imports and compilation, once more, and once at ten times the
-size. The inputs are synthetic, and nothing was tuned on them. All rows take about ten minutes on two cores.
+size. The inputs are synthetic, and nothing was tuned on them. All rows take a quarter of an hour on two cores.
 """
 
 import argparse
